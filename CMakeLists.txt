@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.18)
+project(clarray VERSION 0.1.0 LANGUAGES CXX)
+
+option(CLARRAY_PYTHON "Build the Python module" OFF)
+option(CLARRAY_TESTS "Build the C++ tests" OFF)
+option(CLARRAY_BENCHMARKS "Build the C++ benchmarks" OFF)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+if(NOT MSVC)
+  add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+endif()
+
+include(cmake/dependencies.cmake)
+
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.cl)
+add_custom_command(
+  OUTPUT kernel_files.cpp
+  COMMAND ${CMAKE_COMMAND} -DKERNEL_DIR=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=kernel_files.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake
+  DEPENDS ${kernel_files} cmake/embed_kernels.cmake
+  VERBATIM)
+
+file(GLOB_RECURSE backend_sources CONFIGURE_DEPENDS backend/*.cpp)
+add_library(clarray STATIC ${backend_sources} kernel_files.cpp)
+add_library(clarray::clarray ALIAS clarray)
+target_include_directories(clarray PUBLIC backend/include PRIVATE backend)
+target_link_libraries(clarray PRIVATE clarray_opencl fmt::fmt Threads::Threads)
+set_source_files_properties(backend/runtime/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS CLARRAY_VERSION="${PROJECT_VERSION}")
+
+# For the code in this tree that also uses the headers behind the public API.
+add_library(clarray_internal INTERFACE)
+target_include_directories(clarray_internal INTERFACE backend)
+target_link_libraries(clarray_internal INTERFACE clarray clarray_opencl fmt::fmt)
+
+if(CLARRAY_PYTHON)
+  add_subdirectory(bindings)
+endif()
+if(CLARRAY_TESTS)
+  enable_testing()
+  add_subdirectory(tests/cpp)
+endif()
+if(CLARRAY_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

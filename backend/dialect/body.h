@@ -1,0 +1,64 @@
+// What an op computes, as OpenCL C functions that the engine wraps in a kernel.
+//
+// Built-in ops and users' translated kernels both take this form. The source follows
+// kernels/prelude.cl, and every file-scope name in it starts with the body's name, so that
+// several bodies can share one program.
+//
+// An elementwise body defines
+//
+//   void NAME(parameters..., const clarray_site* site)
+//
+// and a reduction defines
+//
+//   typedef ... NAME_acc;
+//   NAME_acc NAME_identity(shared..., site)
+//   NAME_acc NAME_map(inputs and shared..., site)
+//   NAME_acc NAME_combine(NAME_acc a, NAME_acc b, shared..., site)
+//   void NAME_finish(NAME_acc a, outputs and shared..., site)
+//
+// where "shared" are the uniform and raw parameters. Each function takes the parameters that it
+// sees in the order of `Body::parameters`.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "clarray/dtype.h"
+
+namespace clarray::dialect {
+
+// How a parameter reaches the body. V is its value_type and S its storage_type (spelling.h).
+enum class Passing : uint8_t {
+  kInput,    // `V x`: this element of an array, or a scalar
+  kUniform,  // `V x`: a scalar, which every function of a reduction sees
+  kOutput,   // `V* y`: private memory, stored afterwards; the body always assigns it
+  kInOut,    // the same, but it starts with the element's current value
+  // `__global [const] S* x, const clarray_index* x_layout`: a whole array. The pointer is to its
+  // first element, and the layout is {size, shape..., strides in elements...}.
+  kRawInput,
+  kRawOutput,
+};
+
+constexpr bool is_raw(Passing passing) {
+  return passing == Passing::kRawInput || passing == Passing::kRawOutput;
+}
+constexpr bool is_written(Passing passing) {
+  return passing == Passing::kOutput || passing == Passing::kInOut ||
+         passing == Passing::kRawOutput;
+}
+
+struct Parameter {
+  Dtype dtype;
+  Passing passing;
+};
+
+struct Body {
+  std::string name;  // a C identifier; equal names mean equal bodies
+  std::string source;
+  std::vector<Parameter> parameters;
+  bool uses_index = false;    // reads site->index or site->reduce_index, so axes keep their order
+  bool may_fault = false;     // calls clarray_fault
+  int accumulator_bytes = 0;  // of a reduction: at least sizeof(NAME_acc)
+};
+
+}  // namespace clarray::dialect

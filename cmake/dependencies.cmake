@@ -1,0 +1,37 @@
+# Finds the libraries that clarray builds on, and names all that are missing at once.
+find_package(Threads REQUIRED)
+find_package(OpenCL QUIET)
+find_package(fmt QUIET)
+find_path(OPENCL_C_INCLUDE_DIR CL/cl.h HINTS ${OpenCL_INCLUDE_DIRS}
+          PATHS /opt/homebrew/opt/opencl-headers/include /usr/local/opt/opencl-headers/include)
+find_path(OPENCL_HPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS}
+          PATHS /opt/homebrew/opt/opencl-clhpp-headers/include
+                /usr/local/opt/opencl-clhpp-headers/include)
+find_path(CLBLAST_INCLUDE_DIR clblast.h)
+find_library(CLBLAST_LIBRARY clblast)
+
+set(missing "")
+if(NOT OpenCL_FOUND OR NOT OPENCL_C_INCLUDE_DIR OR NOT OPENCL_HPP_INCLUDE_DIR)
+  list(APPEND missing "the OpenCL loader and headers")
+endif()
+if(NOT CLBLAST_INCLUDE_DIR OR NOT CLBLAST_LIBRARY)
+  list(APPEND missing "CLBlast")
+endif()
+if(NOT fmt_FOUND)
+  list(APPEND missing "fmt")
+endif()
+if(missing)
+  list(JOIN missing ", " missing)
+  message(FATAL_ERROR
+    "clarray needs ${missing}. Install with\n"
+    "  Debian, Ubuntu: sudo apt install ocl-icd-opencl-dev opencl-clhpp-headers libclblast-dev libfmt-dev\n"
+    "  macOS: brew install opencl-headers opencl-clhpp-headers clblast fmt")
+endif()
+
+add_library(clarray_opencl INTERFACE)
+target_include_directories(clarray_opencl SYSTEM INTERFACE
+  ${OPENCL_C_INCLUDE_DIR} ${OPENCL_HPP_INCLUDE_DIR} ${CLBLAST_INCLUDE_DIR})
+target_link_libraries(clarray_opencl INTERFACE ${CLBLAST_LIBRARY} ${OpenCL_LIBRARIES})
+target_compile_definitions(clarray_opencl INTERFACE
+  CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120
+  CL_SILENCE_DEPRECATION)

@@ -1,0 +1,71 @@
+// Opens every generated program. The engine first defines
+//   CLARRAY_WIDE_INDEX  1 if an index or offset may not fit in 31 bits
+//   CLARRAY_FP64        1 if the device has double precision
+
+// Each step rounds as NumPy's does, whether or not it shares a kernel with the next.
+#pragma OPENCL FP_CONTRACT OFF
+
+#if CLARRAY_FP64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#if CLARRAY_WIDE_INDEX
+typedef long clarray_index;
+#else
+typedef int clarray_index;
+#endif
+
+// Where a body runs. Indices count in C order.
+typedef struct {
+  clarray_index index;         // of the element; in a reduction, of the output
+  clarray_index size;          // the number of elements; in a reduction, of outputs
+  clarray_index reduce_index;  // along the reduced axes
+  clarray_index reduce_size;
+  __global uint* fault;  // null unless the body says that it may fault
+} clarray_site;
+
+// The kinds of fault. backend/engine/faults.cpp turns each into an exception.
+#define CLARRAY_FAULT_INDEX 1           // `value` is outside an axis of length `extent`
+#define CLARRAY_FAULT_ASSERT 2          // `value` is the line of a failed assert
+#define CLARRAY_FAULT_NEGATIVE_POWER 3  // `value` is an integer's exponent
+
+// Records the first fault, which the next host read raises.
+void clarray_fault(const clarray_site* site, uint kind, long value, long extent) {
+  if (atomic_cmpxchg(site->fault, 0u, kind) != 0u) return;
+  __global long* details = (__global long*)site->fault;
+  details[1] = value;
+  details[2] = extent;
+}
+
+// `value / divisor` for value >= 0, from the host's multiplier and shift for that divisor.
+clarray_index clarray_divide(clarray_index value, clarray_index divisor, clarray_index multiplier,
+                             clarray_index shift) {
+#if CLARRAY_WIDE_INDEX
+  return value / divisor;
+#else
+  return (int)((mul_hi((uint)value, (uint)multiplier) + (uint)value) >> shift);
+#endif
+}
+
+// Rounds to the nearest float16. `half` is only a storage type, so this goes through memory.
+float clarray_float_to_half(float value) {
+  ushort bits;
+  vstore_half_rte(value, 0, (half*)&bits);
+  return vload_half(0, (half*)&bits);
+}
+
+ulong clarray_float_to_ulong(float value) {
+  return value < 0 ? (ulong)convert_long_sat(value) : convert_ulong_sat(value);
+}
+
+#if CLARRAY_FP64
+float clarray_double_to_half(double value) {
+  ushort bits;
+  vstore_half_rte(value, 0, (half*)&bits);
+  return vload_half(0, (half*)&bits);
+}
+
+ulong clarray_double_to_ulong(double value) {
+  return value < 0 ? (ulong)convert_long_sat(value) : convert_ulong_sat(value);
+}
+#endif
