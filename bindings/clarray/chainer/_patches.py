@@ -1,0 +1,83 @@
+"""What Chainer 7.8.1 needs in order to run on Python 3.11+ and NumPy 2, module by module.
+
+A patch reaches only the Chainer module that it names. NumPy, `sys.modules` and the environment
+stay as the rest of the program knows them.
+"""
+
+import ast
+import builtins
+import importlib
+import inspect
+from collections.abc import Callable
+from types import FunctionType, ModuleType
+from typing import Any
+
+from clarray.chainer import _numpy1, _pkg_resources
+
+# A patch fills the empty module, usually by calling `execute`, which runs Chainer's source in it.
+Execute = Callable[[ModuleType], None]
+Patch = Callable[[ModuleType, Execute], None]
+
+
+def _with_imports(**stand_ins: ModuleType) -> Patch:
+    """A patch under which the module's `import NAME` gives `stand_ins[NAME]`."""
+
+    def import_module(name: str, *arguments: Any) -> ModuleType:
+        return stand_ins.get(name) or builtins.__import__(name, *arguments)
+
+    def patch(module: ModuleType, execute: Execute) -> None:
+        vars(module)["__builtins__"] = vars(builtins) | {"__import__": import_module}
+        execute(module)
+
+    return patch
+
+
+def _restore_numpy_float(module: ModuleType, execute: Execute) -> None:
+    """One function uses `numpy.float`. Its neighbours test `xp is numpy` and need the real one."""
+    execute(module)
+    code = module.compute_indices_and_weights.__code__
+    names = vars(module)
+    names[code.co_name] = FunctionType(code, names | {"numpy": _numpy1})
+
+
+def _skip_environment_check(module: ModuleType, execute: Execute) -> None:
+    """The check needs `numpy.distutils`, and only warns of software from Chainer's day.
+
+    That is Python 3.5.0, Apple's former BLAS, and any installed CuPy but version 7.
+    """
+    vars(module)["check"] = lambda: None
+
+
+def _silence_cudnn_advice(module: ModuleType, execute: Execute) -> None:
+    """Chainer advises installing cuDNN, which is of no use to clarray."""
+    execute(module)
+    if module.available and module.cupy.__name__ == "clarray":
+        module.check_cuda_available._already_warned = True
+
+
+def _rebuild_protobuf_module(module: ModuleType, execute: Execute) -> None:
+    """protobuf 4+ refuses old generated code, so build the classes from the schema inside it."""
+    [schema] = (
+        node.value
+        for node in ast.walk(ast.parse(inspect.getsource(module)))
+        if isinstance(node, ast.keyword) and node.arg == "serialized_pb"
+    )
+    assert isinstance(schema, ast.Call)  # _b('...'), which encodes its argument as Latin-1
+    pool = importlib.import_module("google.protobuf.descriptor_pool").Default()
+    descriptor = pool.AddSerializedFile(ast.literal_eval(schema.args[0]).encode("latin1"))
+    vars(module)["DESCRIPTOR"] = descriptor
+    builder = importlib.import_module("google.protobuf.internal.builder")
+    builder.BuildMessageAndEnumDescriptors(descriptor, vars(module))
+    builder.BuildTopDescriptorsAndMessages(descriptor, module.__name__, vars(module))
+
+
+PATCHES: dict[str, Patch] = {
+    "chainer._environment_check": _skip_environment_check,
+    "chainer.backends.cuda": _silence_cudnn_advice,
+    "chainer.distributions.categorical": _with_imports(numpy=_numpy1),
+    "chainer.functions.array.as_strided": _with_imports(numpy=_numpy1),
+    "chainer.functions.array.resize_images": _restore_numpy_float,
+    "chainer.links.caffe.protobuf3.caffe_pb2": _rebuild_protobuf_module,
+    "chainer.testing.doctest_helper": _with_imports(pkg_resources=_pkg_resources),
+    "chainer.testing.helper": _with_imports(pkg_resources=_pkg_resources),
+}
