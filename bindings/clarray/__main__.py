@@ -1,0 +1,7 @@
+"""The entry point of `python -m clarray`."""
+
+import sys
+
+from clarray._cli import main
+
+sys.exit(main())
