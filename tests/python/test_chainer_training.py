@@ -1,0 +1,102 @@
+"""The example, end to end: the OpenCL device against Chainer's NumPy path."""
+
+import functools
+import gzip
+import json
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy
+import pytest
+from numpy.testing import assert_allclose
+
+import clarray
+from python_process import RUN, python
+
+EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "train_fashion_mnist.py"
+OPENCL, NUMPY = "0", "-1"
+BATCH_SIZE, ITERATIONS = 32, 20
+TOLERANCE = 1e-3
+
+
+def write_idx(path, values):
+    header = struct.pack(f">HBB{values.ndim}I", 0, 8, values.ndim, *values.shape)
+    path.write_bytes(gzip.compress(header + values.astype(numpy.uint8).tobytes()))
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    """One epoch of ITERATIONS batches, in which each class is a coarse pattern under noise."""
+    folder = tmp_path_factory.mktemp("données")
+    generator = numpy.random.default_rng(0)
+    patterns = generator.integers(128, size=(10, 7, 7)).repeat(4, axis=1).repeat(4, axis=2)
+    for split, count in (("train", BATCH_SIZE * ITERATIONS), ("t10k", 2 * BATCH_SIZE + 5)):
+        labels = generator.integers(10, size=count)
+        images = patterns[labels] + generator.integers(128, size=(count, 28, 28))
+        write_idx(folder / f"{split}-images-idx3-ubyte.gz", images)
+        write_idx(folder / f"{split}-labels-idx1-ubyte.gz", labels)
+    return folder
+
+
+@dataclass
+class Training:
+    folder: Path
+    log: list
+    stdout: str
+    stderr: str
+
+    def column(self, name):
+        return [entry[name] for entry in self.log if name in entry]
+
+
+@pytest.fixture(scope="module")
+def train(data, tmp_path_factory):
+    """Runs the example, once for each set of options."""
+
+    @functools.cache
+    def run(device, *options):
+        out = tmp_path_factory.mktemp("result")
+        common = [f"--data={data}", f"--out={out}", f"--batchsize={BATCH_SIZE}"]
+        process = python(*RUN, EXAMPLE, f"--device={device}", *common, *options)
+        return Training(out, json.loads((out / "log").read_text()), process.stdout, process.stderr)
+
+    return run
+
+
+@pytest.mark.parametrize("model", ["mlp", "cnn"])
+def test_losses_match_numpy(train, model):
+    options = (f"--model={model}", f"--iterations={ITERATIONS}")
+    actual, expected = train(OPENCL, *options), train(NUMPY, *options)
+
+    losses = actual.column("main/loss")
+    assert len(losses) == ITERATIONS
+    assert losses[-1] < 0.8 * losses[0]
+    for name in ("main/loss", "main/accuracy", "test/main/loss", "test/main/accuracy"):
+        assert_allclose(actual.column(name), expected.column(name), rtol=0, atol=TOLERANCE)
+
+    device_name = clarray._core.device_table()[0]["name"]
+    assert device_name in actual.stderr
+    assert expected.stderr == ""
+
+
+@pytest.mark.parametrize(("first", "second"), [(OPENCL, OPENCL), (OPENCL, NUMPY), (NUMPY, OPENCL)])
+def test_snapshot_resumes(train, first, second):
+    snapshot = train(first, "--epoch=1").folder / f"snapshot_iter_{ITERATIONS}"
+    resumed = train(second, "--epoch=2", f"--resume={snapshot}")
+    uninterrupted = train(NUMPY, "--epoch=2")
+
+    # The first epoch's entry, with its time, can only have come from the snapshot.
+    assert resumed.log[0] == train(first, "--epoch=1").log[0]
+    assert resumed.column("iteration") == [ITERATIONS, 2 * ITERATIONS]
+    for name in ("main/loss", "test/main/loss"):
+        assert_allclose(resumed.column(name), uninterrupted.column(name), rtol=0, atol=TOLERANCE)
+    assert "Test accuracy: 100.00%" in resumed.stdout
+
+
+@pytest.mark.parametrize("option", ["--data", "--resume"])
+def test_missing_input_is_named(data, tmp_path, option):
+    options = ["--device=-1", f"--data={data}", option, "not there"]
+    error = python(*RUN, EXAMPLE, *options, status=1, cwd=tmp_path).stderr
+    assert "not there" in error
+    assert "Traceback" not in error
