@@ -73,6 +73,9 @@ constexpr std::optional<Dtype> find_dtype(std::string_view name) {
   return std::nullopt;
 }
 
+// The unsigned dtype of the same size, for moving elements without looking at them.
+constexpr Dtype bits_dtype(Dtype dtype) { return *find_dtype(Kind::kUnsigned, itemsize(dtype)); }
+
 template <typename T>
 constexpr Dtype dtype_of() {
   constexpr Kind kKind = std::is_same_v<T, bool>       ? Kind::kBool

@@ -1,0 +1,74 @@
+#include "clarray/array.h"
+
+#include "array/shape.h"
+#include "runtime/allocation.h"
+#include "runtime/fail.h"
+
+namespace clarray {
+namespace {
+
+// Whether the elements are packed when the axes are taken from `first` in steps of `step`.
+bool is_packed(const Array& array, int first, int step) {
+  if (array.size() == 0) return true;
+  int64_t expected = 1;
+  for (int axis = first; axis >= 0 && axis < array.ndim(); axis += step) {
+    const int64_t length = array.shape()[axis];
+    if (length != 1 && array.strides()[axis] != expected) return false;
+    expected *= length;
+  }
+  return true;
+}
+
+// In doubles, which cannot overflow and are exact for any memory that exists.
+bool stays_within(const Dims& shape, const Dims& strides, int64_t offset, uint64_t capacity) {
+  auto first = static_cast<double>(offset);
+  double last = first;
+  for (int axis = 0; axis < shape.size(); ++axis) {
+    const double reach = static_cast<double>(shape[axis] - 1) * static_cast<double>(strides[axis]);
+    (reach < 0 ? first : last) += reach;
+  }
+  return first >= 0 && last < static_cast<double>(capacity);
+}
+
+}  // namespace
+
+Array::Array(const Dims& shape, Dtype dtype, int device) {
+  const int64_t size = checked_size(shape, dtype);
+  auto allocation = std::make_shared<runtime::Allocation>(device, size * itemsize(dtype));
+  *this = Array(View{std::move(allocation), 0, size, device, dtype, true, shape,
+                     contiguous_strides(shape)});
+}
+
+bool Array::is_c_contiguous() const { return is_packed(*this, ndim() - 1, -1); }
+
+bool Array::is_f_contiguous() const { return is_packed(*this, 0, 1); }
+
+uint64_t Array::allocation_bytes() const { return allocation().bytes(); }
+
+uint64_t Array::address() const { return allocation().address() + offset() * itemsize(dtype()); }
+
+Array Array::view(const Dims& shape, const Dims& strides, int64_t offset, Dtype dtype) const {
+  if (shape.size() != strides.size()) {
+    fail<ValueError>("shape {} and strides {} differ in length", to_string(shape),
+                     to_string(strides));
+  }
+  const int64_t size = checked_size(shape, dtype);
+  if (size == 0) {
+    offset = 0;
+  } else if (!stays_within(shape, strides, offset, allocation_bytes() / itemsize(dtype))) {
+    fail<ValueError>(
+        "a {} view of shape {}, with strides {} and offset {} in elements, reaches outside its {} "
+        "bytes of memory",
+        name_of(dtype), to_string(shape), to_string(strides), offset, allocation_bytes());
+  }
+  return Array(
+      View{view_->allocation, offset, size, device(), dtype, is_writeable(), shape, strides});
+}
+
+Array Array::read_only() const {
+  View view = *view_;
+  view.writeable = false;
+  return Array(view);
+}
+
+}  // namespace clarray

@@ -1,0 +1,89 @@
+#include "clarray/products.h"
+
+#include "array/shape.h"
+#include "blas/gemm.h"
+#include "clarray/manipulation.h"
+#include "clarray/ufunc.h"
+#include "clarray/views.h"
+#include "runtime/fail.h"
+
+namespace clarray {
+namespace {
+
+[[noreturn]] void fail_to_align(std::string_view op, const Array& a, const Array& b, int64_t a_axis,
+                                int64_t b_axis) {
+  fail<ValueError>(
+      "{}: shapes {} and {} are not aligned: {} (axis {}) != {} (axis {}); transpose or reshape an "
+      "operand",
+      op, to_string(a.shape()), to_string(b.shape()), a.shape()[a_axis], a_axis, b.shape()[b_axis],
+      b_axis);
+}
+
+Array deliver(std::string_view op, const Array& result, const std::optional<Array>& out) {
+  if (!out) return result;
+  if (out->shape() != result.shape()) {
+    fail<ValueError>("{}: a result of shape {} does not fit an output of shape {}", op,
+                     to_string(result.shape()), to_string(out->shape()));
+  }
+  copyto(*out, result);
+  return *out;
+}
+
+// The axes are valid and distinct.
+Array contract(std::string_view op, const Array& a, const Array& b, const Dims& a_axes,
+               const Dims& b_axes) {
+  for (int i = 0; i < a_axes.size(); ++i) {
+    if (a.shape()[a_axes[i]] != b.shape()[b_axes[i]]) fail_to_align(op, a, b, a_axes[i], b_axes[i]);
+  }
+  const Dims a_free = without(Dims::range(0, a.ndim()), to_set(a_axes));
+  const Dims b_free = without(Dims::range(0, b.ndim()), to_set(b_axes));
+  const Dims rows = permuted(a.shape(), a_free);
+  const Dims columns = permuted(b.shape(), b_free);
+  const int64_t k = permuted(a.shape(), a_axes).product();
+  const Array product = blas::gemm(reshape(transpose(a, a_free + a_axes), {rows.product(), k}),
+                                   reshape(transpose(b, b_axes + b_free), {k, columns.product()}),
+                                   promote_types(a.dtype(), b.dtype()));
+  return reshape(product, rows + columns);
+}
+
+}  // namespace
+
+Array matmul(const Array& a, const Array& b, const std::optional<Array>& out) {
+  if (a.ndim() == 0 || b.ndim() == 0) {
+    fail<ValueError>("matmul: shapes {} and {} include a 0-d operand; use `*`", to_string(a.shape()),
+                     to_string(b.shape()));
+  }
+  const int b_axis = std::max(b.ndim() - 2, 0);
+  if (a.shape().back() != b.shape()[b_axis]) fail_to_align("matmul", a, b, a.ndim() - 1, b_axis);
+  Array product = blas::gemm(a.ndim() == 1 ? expand_dims(a, {0}) : a,
+                             b.ndim() == 1 ? expand_dims(b, {1}) : b,
+                             promote_types(a.dtype(), b.dtype()));
+  if (a.ndim() == 1) product = squeeze(product, Dims{-2});
+  if (b.ndim() == 1) product = squeeze(product, Dims{-1});
+  return deliver("matmul", product, out);
+}
+
+Array dot(const Array& a, const Array& b, const std::optional<Array>& out) {
+  if (a.ndim() == 0 || b.ndim() == 0) return deliver("dot", multiply(a, b), out);
+  return deliver("dot", contract("dot", a, b, {a.ndim() - 1}, {std::max(b.ndim() - 2, 0)}), out);
+}
+
+Array tensordot(const Array& a, const Array& b, const Dims& a_axes, const Dims& b_axes) {
+  if (a_axes.size() != b_axes.size()) {
+    fail<ValueError>("tensordot: axes {} and {} differ in number", to_string(a_axes),
+                     to_string(b_axes));
+  }
+  return contract("tensordot", a, b, normalize_axes("tensordot", a_axes, a.ndim()),
+                  normalize_axes("tensordot", b_axes, b.ndim()));
+}
+
+Array tensordot(const Array& a, const Array& b, int64_t count) {
+  if (count < 0 || count > std::min(a.ndim(), b.ndim())) {
+    fail<ValueError>("tensordot: cannot sum over {} axes of shapes {} and {}", count,
+                     to_string(a.shape()), to_string(b.shape()));
+  }
+  const int summed = static_cast<int>(count);
+  return tensordot(a, b, Dims::range(a.ndim() - summed, a.ndim()), Dims::range(0, summed));
+}
+
+}  // namespace clarray

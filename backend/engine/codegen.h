@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "engine/plan.h"
+
+namespace clarray::engine {
+
+inline constexpr const char* kKernelName = "clarray_kernel";
+
+// A whole OpenCL C program for the plan. Its kernel takes the operands, the fault record if the
+// body may fault, the numbers, and then a reduction's own arguments (kernels/reduce.cl).
+std::string generate_source(const Plan& plan, const Tuning& tuning, bool has_fp64);
+
+}  // namespace clarray::engine

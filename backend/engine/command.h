@@ -1,0 +1,54 @@
+// What an op hands to the engine: what to compute, and the arrays that it reads and writes.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "array/shape.h"
+#include "clarray/array.h"
+#include "dialect/body.h"
+
+namespace clarray::runtime {
+class Queue;
+}
+
+namespace clarray::engine {
+
+using BodyPtr = std::shared_ptr<const dialect::Body>;
+
+// Runs a body over an index space: once for each element or, with `reduced`, as a reduction.
+//
+// There is an operand for each of the body's parameters. Arrays that are not raw broadcast to
+// `shape`, and are cast to and from the parameter's dtype on the way. The outputs of a reduction
+// have length one on the reduced axes.
+struct KernelCommand {
+  BodyPtr body;
+  Dims shape;
+  std::vector<Operand> operands;
+  std::optional<AxisSet> reduced;
+};
+
+// Work that the engine cannot see into: a transfer or a library call.
+struct OpaqueCommand {
+  std::vector<Array> reads, writes;
+  std::function<void(runtime::Queue&)> enqueue;
+};
+
+// The one path to the device. Commands run in order on the calling thread's stream, and read their
+// inputs as they were before the command, whatever overlaps. `op` names the caller in messages.
+void submit(std::string_view op, KernelCommand command);
+void submit(std::string_view op, const OpaqueCommand& command);
+
+// Throws TypeError if the device cannot compute in `dtype`. `submit` checks kernels by itself.
+void check_precision(std::string_view op, Dtype dtype, int device);
+
+// Writes `source`, broadcast and cast, to `destination`.
+void copy(std::string_view op, const Array& destination, const Operand& source);
+
+// A C-contiguous copy.
+Array copy_as(const Array& source, Dtype dtype);
+
+}  // namespace clarray::engine

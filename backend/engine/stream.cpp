@@ -1,0 +1,56 @@
+#include "clarray/device.h"
+#include "engine/engine.h"
+#include "runtime/status.h"
+
+namespace clarray {
+
+using runtime::Context;
+
+struct Event::State {
+  cl::Event event;
+  int device;
+};
+
+bool Event::done() const {
+  cl_int status = CL_QUEUED;
+  runtime::check(state_->event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status),
+                 "clGetEventInfo");
+  if (status < 0) runtime::throw_status(status, "a command before this event");
+  return status == CL_COMPLETE;
+}
+
+void Event::synchronize() const { runtime::wait_for(state_->event); }
+
+Stream Stream::create(int device) { return Stream(Context::of(device).create_queue()); }
+Stream Stream::null(int device) { return Stream(Context::of(device).default_queue()); }
+Stream Stream::current(int device) { return Stream(Context::of(device).current_queue()); }
+
+void Stream::use() const { Context::of(device()).set_current_queue(queue_); }
+
+int Stream::device() const { return queue_->device(); }
+
+uintptr_t Stream::handle() const { return reinterpret_cast<uintptr_t>(queue_->handle().get()); }
+
+Event Stream::record() const {
+  return Event(std::make_shared<Event::State>(Event::State{queue_->mark(), device()}));
+}
+
+void Stream::wait(const Event& event) const {
+  if (event.state_->device == device()) {
+    queue_->wait(event.state_->event);
+  } else {
+    event.synchronize();  // OpenCL events do not cross contexts
+  }
+}
+
+void Stream::synchronize() const {
+  queue_->finish();
+  engine::Engine::of(device()).raise_faults();
+}
+
+void synchronize(int device) {
+  Context::of(device).finish();
+  engine::Engine::of(device).raise_faults();
+}
+
+}  // namespace clarray

@@ -1,0 +1,32 @@
+// Reductions over any axes. Each gives an array, which is 0-d if every axis is reduced.
+#pragma once
+
+#include <optional>
+
+#include "clarray/array.h"
+
+namespace clarray {
+
+struct ReduceOptions {
+  std::optional<Dims> axes;  // all of them if absent
+  bool keepdims = false;
+  std::optional<Dtype> dtype;  // to compute in: for sum, prod, mean, var and stddev
+  std::optional<Array> out;
+  double ddof = 0;  // for var and stddev
+};
+
+Array sum(const Array& array, const ReduceOptions& options = {});
+Array prod(const Array& array, const ReduceOptions& options = {});
+Array min(const Array& array, const ReduceOptions& options = {});
+Array max(const Array& array, const ReduceOptions& options = {});
+Array any(const Array& array, const ReduceOptions& options = {});
+Array all(const Array& array, const ReduceOptions& options = {});
+Array mean(const Array& array, const ReduceOptions& options = {});
+Array var(const Array& array, const ReduceOptions& options = {});
+Array stddev(const Array& array, const ReduceOptions& options = {});
+
+// Over several axes, the index counts through them in C order.
+Array argmin(const Array& array, const ReduceOptions& options = {});
+Array argmax(const Array& array, const ReduceOptions& options = {});
+
+}  // namespace clarray

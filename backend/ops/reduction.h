@@ -1,0 +1,35 @@
+// What reductions share with users' reduction kernels and with matrix products.
+#pragma once
+
+#include "array/shape.h"
+#include "clarray/reduction.h"
+
+namespace clarray::ops {
+
+// The axes that a call reduces, and the shapes that follow from them.
+class ReducedAxes {
+ public:
+  ReducedAxes(std::string_view op, const Dims& shape, const std::optional<Dims>& axes,
+              bool keepdims);
+
+  const AxisSet& set() const { return set_; }
+  const Dims& result_shape() const { return result_shape_; }
+  int64_t terms() const { return without(shape_, ~set_).product(); }
+
+  // `result` with length one on each reduced axis. Throws ValueError if its shape is wrong.
+  Array aligned(const Array& result) const;
+
+  // Throws ValueError if there are no terms: for reductions with no identity.
+  void require_terms() const;
+
+ private:
+  std::string_view op_;
+  Dims shape_, result_shape_;
+  AxisSet set_;
+  bool keepdims_;
+};
+
+// Sums the products of `a` and `b` over their last axis, in `dtype`, into `out`.
+void sum_products(const Array& a, const Array& b, Dtype dtype, const Array& out);
+
+}  // namespace clarray::ops

@@ -1,0 +1,142 @@
+#include "runtime/context.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+
+#ifndef _WIN32
+#include <pthread.h>
+#endif
+
+#include "runtime/fail.h"
+#include "runtime/per_device.h"
+#include "runtime/status.h"
+
+namespace clarray {
+namespace runtime {
+namespace {
+
+thread_local int current_device_id = 0;
+thread_local std::vector<std::shared_ptr<Queue>> current_queues;  // by device; null is the default
+
+// A driver's threads do not survive a fork, so a child that used it would hang.
+bool forked = false;
+
+struct OpenContexts {
+  OpenContexts() {
+    std::atexit(drain_devices);
+#ifndef _WIN32
+    pthread_atfork(nullptr, nullptr, [] { forked = true; });
+#endif
+  }
+
+  std::mutex mutex;
+  std::vector<Context*> all;
+};
+
+OpenContexts& open_contexts() {
+  static auto* const kOpen = new OpenContexts;
+  return *kOpen;
+}
+std::atomic<bool> any_context_open{false};
+
+cl::Context create_context(const cl::Device& device) {
+  cl_platform_id platform = nullptr;
+  check(device.getInfo(CL_DEVICE_PLATFORM, &platform), "clGetDeviceInfo");
+  const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                              reinterpret_cast<cl_context_properties>(platform), 0};
+  cl_int status = CL_SUCCESS;
+  cl::Context context(device, properties, nullptr, nullptr, &status);
+  check(status, "clCreateContext");
+  return context;
+}
+
+void announce(int device, const DeviceInfo& info) {
+  const char* wanted = std::getenv("CLARRAY_ANNOUNCE");
+  if (wanted == nullptr || std::string_view(wanted) != "1") return;
+  fmt::print(stderr, "clarray: device {} is {} ({}, {})\n", device, info.name, name_of(info.type),
+             info.platform);
+}
+
+}  // namespace
+
+Context& Context::of(int device) {
+  if (forked) {
+    throw DeviceError(
+        "a forked process cannot use the OpenCL device that its parent opened; start it with "
+        "multiprocessing's 'spawn' method",
+        CL_INVALID_CONTEXT);
+  }
+  return per_device<Context>(device);
+}
+
+Context::Context(int device)
+    : id_(device),
+      info_(device_info(device)),
+      device_(device_handle(info_), true),
+      handle_(create_context(device_)),
+      pool_(handle_, info_),
+      programs_(handle_, device_, info_, BinaryStore(BinaryStore::default_folder())),
+      default_queue_(create_queue()) {
+  announce(device, info_);
+  OpenContexts& open = open_contexts();
+  const std::lock_guard lock(open.mutex);
+  open.all.push_back(this);
+  any_context_open = true;
+}
+
+std::shared_ptr<Queue> Context::create_queue() {
+  auto queue = std::make_shared<Queue>(id_, handle_, device_);
+  const std::lock_guard lock(queues_mutex_);
+  const auto is_gone = [](const std::weak_ptr<Queue>& other) { return other.expired(); };
+  queues_.erase(std::remove_if(queues_.begin(), queues_.end(), is_gone), queues_.end());
+  queues_.push_back(queue);
+  return queue;
+}
+
+const std::shared_ptr<Queue>& Context::current_queue() const {
+  const bool chosen = static_cast<size_t>(id_) < current_queues.size() && current_queues[id_];
+  return chosen ? current_queues[id_] : default_queue_;
+}
+
+void Context::set_current_queue(std::shared_ptr<Queue> queue) const {
+  current_queues.resize(devices().size());
+  current_queues[id_] = std::move(queue);
+}
+
+void Context::finish() {
+  std::unique_lock lock(queues_mutex_);
+  const std::vector<std::weak_ptr<Queue>> queues = queues_;
+  lock.unlock();
+  for (const std::weak_ptr<Queue>& weak : queues) {
+    if (const std::shared_ptr<Queue> queue = weak.lock()) queue->finish();
+  }
+}
+
+}  // namespace runtime
+
+int current_device() { return runtime::current_device_id; }
+
+void set_current_device(int device) {
+  runtime::device_info(device);
+  runtime::current_device_id = device;
+}
+
+void drain_devices() noexcept {
+  if (runtime::forked || !runtime::any_context_open) return;
+  runtime::OpenContexts& open = runtime::open_contexts();
+  const std::lock_guard lock(open.mutex);
+  for (runtime::Context* context : open.all) {
+    try {
+      context->finish();
+    } catch (const std::exception& error) {
+      std::fprintf(stderr, "clarray: %s\n", error.what());
+    }
+  }
+}
+
+PoolUsage pool_usage(int device) { return runtime::Context::of(device).pool().usage(); }
+
+void trim_pool(int device) { runtime::Context::of(device).pool().trim(); }
+
+}  // namespace clarray

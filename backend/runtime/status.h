@@ -1,0 +1,17 @@
+// Turns OpenCL status codes into exceptions.
+#pragma once
+
+#include <string_view>
+
+namespace clarray::runtime {
+
+// Throws OutOfMemoryError or DeviceError, naming the call, the code and the likely remedy.
+[[noreturn]] void throw_status(int status, std::string_view call);
+
+inline void check(int status, std::string_view call) {
+  if (status != 0) throw_status(status, call);
+}
+
+bool is_out_of_memory(int status);
+
+}  // namespace clarray::runtime

@@ -1,0 +1,28 @@
+// The index of the first extreme value, where NaN is the most extreme.
+//   BEATS  > or <; START is the value that beats nothing
+
+typedef struct {
+  T value;
+  clarray_index index;
+} LOCAL(acc);
+
+// Its index is past the end, so that any element wins a tie with it.
+LOCAL(acc) LOCAL(identity)(const clarray_site* site) {
+  const LOCAL(acc) none = {START, site->reduce_size};
+  return none;
+}
+
+LOCAL(acc) LOCAL(map)(T x, const clarray_site* site) {
+  const LOCAL(acc) candidate = {x, site->reduce_index};
+  return candidate;
+}
+
+LOCAL(acc) LOCAL(combine)(LOCAL(acc) a, LOCAL(acc) b, const clarray_site* site) {
+  const int a_is_nan = a.value != a.value, b_is_nan = b.value != b.value;
+  const int tie = (a.value == b.value) | (a_is_nan & b_is_nan);
+  const int b_wins = tie ? b.index < a.index : (b.value BEATS a.value) | b_is_nan;
+  const LOCAL(acc) winner = {b_wins ? b.value : a.value, b_wins ? b.index : a.index};
+  return winner;
+}
+
+void LOCAL(finish)(LOCAL(acc) a, long* y, const clarray_site* site) { *y = a.index; }
