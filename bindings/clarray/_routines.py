@@ -1,0 +1,118 @@
+"""NumPy functions that are short spellings of the library's own."""
+
+import operator
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy
+
+from clarray import _core
+from clarray._core import ndarray
+from clarray._exchange import asarray
+
+_ufuncs = _core.ufuncs
+
+
+def _dtype_or_value(value: Any) -> Any:
+    return value.dtype if isinstance(value, ndarray) else value
+
+
+def result_type(*arrays_and_dtypes: Any) -> numpy.dtype[Any]:
+    return numpy.result_type(*map(_dtype_or_value, arrays_and_dtypes))
+
+
+def can_cast(from_: Any, to: Any, casting: Any = "safe") -> bool:
+    return numpy.can_cast(_dtype_or_value(from_), to, casting)
+
+
+def _padded(arrays: Iterable[Any], keys: Sequence[Any]) -> list[ndarray]:
+    """Indexes each array that has n < len(keys) dimensions with keys[n]."""
+    return [a[keys[a.ndim]] if a.ndim < len(keys) else a for a in map(asarray, arrays)]
+
+
+_TO_1D = (None,)
+_TO_2D = ((None, None), None)
+_TO_3D = ((None, None, None), (None, ..., None), (..., None))
+
+
+def _one_or_many(arrays: list[ndarray]) -> ndarray | tuple[ndarray, ...]:
+    return arrays[0] if len(arrays) == 1 else tuple(arrays)
+
+
+def atleast_1d(*arys: Any) -> ndarray | tuple[ndarray, ...]:
+    return _one_or_many(_padded(arys, _TO_1D))
+
+
+def atleast_2d(*arys: Any) -> ndarray | tuple[ndarray, ...]:
+    return _one_or_many(_padded(arys, _TO_2D))
+
+
+def atleast_3d(*arys: Any) -> ndarray | tuple[ndarray, ...]:
+    return _one_or_many(_padded(arys, _TO_3D))
+
+
+def hstack(tup: Iterable[ndarray], **options: Any) -> ndarray:
+    arrays = _padded(tup, _TO_1D)
+    return _core.concatenate(arrays, 0 if arrays and arrays[0].ndim == 1 else 1, **options)
+
+
+def vstack(tup: Iterable[ndarray], **options: Any) -> ndarray:
+    return _core.concatenate(_padded(tup, _TO_2D), 0, **options)
+
+
+def dstack(tup: Iterable[ndarray]) -> ndarray:
+    return _core.concatenate(_padded(tup, _TO_3D), 2)
+
+
+def split(ary: ndarray, indices_or_sections: Any, axis: int = 0) -> list[ndarray]:
+    if numpy.ndim(indices_or_sections) == 0:
+        return _core.split_evenly(ary, operator.index(indices_or_sections), axis)
+    return _core.split_at(ary, list(map(operator.index, indices_or_sections)), axis)
+
+
+def flipud(a: ndarray) -> ndarray:
+    return _core.flip(a, 0)
+
+
+def fliplr(a: ndarray) -> ndarray:
+    return _core.flip(a, 1)
+
+
+def divmod(x1: Any, x2: Any) -> tuple[ndarray, ndarray]:
+    return _ufuncs["floor_divide"](x1, x2), _ufuncs["remainder"](x1, x2)
+
+
+def count_nonzero(a: ndarray, axis: Any = None, *, keepdims: bool = False) -> ndarray:
+    return _core.sum(a.astype(bool, copy=False), axis, keepdims=keepdims)
+
+
+def outer(a: ndarray, b: ndarray, out: ndarray | None = None) -> ndarray:
+    return _ufuncs["multiply"](a.reshape(-1, 1), b.reshape(1, -1), out=out)
+
+
+def vdot(a: ndarray, b: ndarray) -> ndarray:
+    return _core.dot(a.reshape(-1), b.reshape(-1))
+
+
+def isclose(
+    a: Any, b: Any, rtol: float = 1e-05, atol: float = 1e-08, equal_nan: bool = False
+) -> ndarray:
+    x: Any = asarray(a)
+    y: Any = b if numpy.isscalar(b) else asarray(b)
+    y = y * 1.0  # integers must not wrap in the difference
+    close = (abs(x - y) <= atol + rtol * abs(y)) & _ufuncs["isfinite"](y) | (x == y)
+    return asarray(close | ((x != x) & (y != y)) if equal_nan else close)
+
+
+def allclose(a: Any, b: Any, *args: Any, **kwargs: Any) -> ndarray:
+    """Takes the arguments of `isclose`. As in CuPy, the result is a 0-d array."""
+    return asarray(isclose(a, b, *args, **kwargs).all())
+
+
+def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> ndarray:
+    """As in CuPy, the result is a 0-d array."""
+    x: Any = asarray(a1)
+    y: Any = asarray(a2)
+    if x.shape != y.shape:
+        return asarray(False)
+    return asarray(((x == y) | ((x != x) & (y != y)) if equal_nan else x == y).all())

@@ -1,0 +1,22 @@
+"""Devices, streams and memory. The name is CuPy's; everything here is OpenCL."""
+
+from clarray._core import Device
+from clarray.cuda import memory, runtime
+from clarray.cuda.memory import MemoryPointer, alloc, alloc_pinned_memory
+from clarray.cuda.runtime import getDevice as get_device_id
+from clarray.cuda.runtime import is_available
+from clarray.cuda.stream import Event, Stream, get_current_stream
+
+__all__ = [
+    "Device",
+    "Event",
+    "MemoryPointer",
+    "Stream",
+    "alloc",
+    "alloc_pinned_memory",
+    "get_current_stream",
+    "get_device_id",
+    "is_available",
+    "memory",
+    "runtime",
+]

@@ -1,0 +1,1 @@
+"""What CuPy keeps in `cupyx.scipy`."""

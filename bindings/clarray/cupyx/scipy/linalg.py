@@ -1,0 +1,1 @@
+"""Empty: frameworks import this name to detect CuPy."""

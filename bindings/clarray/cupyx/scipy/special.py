@@ -1,0 +1,6 @@
+"""Special functions."""
+
+from clarray import _core
+
+erf = _core.ufuncs["erf"]
+erfc = _core.ufuncs["erfc"]

@@ -1,0 +1,245 @@
+#include "convert.h"
+
+#include <fmt/core.h>
+#include <pybind11/numpy.h>
+
+#include "clarray/error.h"
+#include "clarray/transfer.h"
+
+namespace clarray::python {
+namespace {
+
+// Objects that are looked up once, and never released.
+struct Numpy {
+  Numpy() {
+    const py::module_ numpy = py::module_::import("numpy");
+    generic = py::object(numpy.attr("generic")).release();
+    asarray = py::object(numpy.attr("asarray")).release();
+    for (const DtypeInfo& info : kDtypes) {
+      py::dtype dtype{std::string(info.name)};
+      scalar_types[ordinal(info.dtype)] = py::object(dtype.attr("type")).release();
+      dtypes[ordinal(info.dtype)] = dtype.release();
+    }
+  }
+
+  py::handle generic, asarray;
+  std::array<py::handle, kDtypes.size()> dtypes, scalar_types;
+};
+
+const Numpy& numpy() {
+  static const Numpy kNumpy;
+  return kNumpy;
+}
+
+std::string type_name(py::handle object) { return Py_TYPE(object.ptr())->tp_name; }
+
+std::string text_of(py::handle object) { return py::repr(object); }
+
+[[noreturn]] void refuse(py::handle object) {
+  throw TypeError(fmt::format(
+      "expected a clarray.ndarray, not {}; move host data to the device with clarray.asarray",
+      type_name(object)));
+}
+
+// With no `on_overflow`, a huge integer is clamped.
+int64_t to_integer(py::handle object, PyObject* on_overflow) {
+  const Py_ssize_t value = PyNumber_AsSsize_t(object.ptr(), on_overflow);
+  if (value == -1 && PyErr_Occurred() != nullptr) throw py::error_already_set();
+  return value;
+}
+
+Scalar from_python_int(py::handle object) {
+  int overflow = 0;
+  const int64_t value = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
+  if (overflow == 0) return value;
+  const uint64_t large = PyLong_AsUnsignedLongLong(object.ptr());
+  if (PyErr_Occurred() == nullptr) return large;
+  PyErr_Clear();
+  return Scalar::huge_integer(py::float_(py::reinterpret_borrow<py::object>(object)));
+}
+
+std::optional<Scalar> try_scalar(py::handle object) {
+  PyObject* const raw = object.ptr();
+  if (PyBool_Check(raw)) return raw == Py_True;
+  if (PyLong_Check(raw)) return from_python_int(object);
+  if (!PyFloat_CheckExact(raw) && py::isinstance(object, numpy().generic)) {
+    const Dtype dtype = to_dtype(py::type::handle_of(object));
+    return try_scalar(object.attr("item")())->to(dtype);
+  }
+  if (PyFloat_Check(raw)) return PyFloat_AS_DOUBLE(raw);
+  return std::nullopt;
+}
+
+bool is_host_sequence(py::handle object) {
+  return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()) || PyRange_Check(object.ptr()) ||
+         py::isinstance<py::array>(object);
+}
+
+template <typename Value, size_t kCount>
+Value look_up(py::handle object, std::string_view what,
+              const std::pair<std::string_view, Value> (&choices)[kCount]) {
+  const std::string text = py::str(object);
+  for (const auto& [name, value] : choices) {
+    if (name == text) return value;
+  }
+  throw ValueError(fmt::format("{}, not {}", what, text_of(object)));
+}
+
+Slice to_slice(py::handle object) {
+  const auto* slice = reinterpret_cast<PySliceObject*>(object.ptr());
+  const auto part = [](py::handle value) {
+    return value.is_none() ? std::nullopt : std::optional(to_integer(value, nullptr));
+  };
+  return {part(slice->start), part(slice->stop), part(slice->step).value_or(1)};
+}
+
+Index to_index(py::handle object, int device) {
+  PyObject* const raw = object.ptr();
+  if (PySlice_Check(raw)) return to_slice(object);
+  if (raw == Py_None) return NewAxis{};
+  if (raw == Py_Ellipsis) return Ellipsis{};
+  if (PyLong_CheckExact(raw)) return to_integer(object, PyExc_IndexError);
+  if (as_ndarray(object) != nullptr || is_host_sequence(object) || PyBool_Check(raw)) {
+    return to_index_array(object, device);
+  }
+  if (PyIndex_Check(raw) != 0) return to_integer(object, PyExc_IndexError);
+  throw IndexError(
+      fmt::format("only integers, slices, ..., None and integer arrays are valid indices, not {}",
+                  text_of(object)));
+}
+
+}  // namespace
+
+Held to_held(py::handle object) {
+  NdarrayObject* ndarray = as_ndarray(object);
+  if (ndarray == nullptr) refuse(object);
+  return Held(ndarray);
+}
+
+Out::Out(py::handle object) {
+  if (PyTuple_Check(object.ptr()) && PyTuple_GET_SIZE(object.ptr()) == 1) {
+    object = PyTuple_GET_ITEM(object.ptr(), 0);
+  }
+  if (!object.is_none()) held_ = to_held(object);
+}
+
+Dtype to_dtype(py::handle object) {
+  for (const DtypeInfo& info : kDtypes) {
+    const size_t n = ordinal(info.dtype);
+    if (object.is(numpy().dtypes[n]) || object.is(numpy().scalar_types[n])) return info.dtype;
+  }
+  const py::dtype dtype = py::dtype::from_args(py::reinterpret_borrow<py::object>(object));
+  const size_t kind = std::string_view("buif").find(dtype.kind());  // in the order of Kind
+  if (kind != std::string_view::npos) {
+    if (const auto found = find_dtype(static_cast<Kind>(kind), dtype.itemsize())) return *found;
+  }
+  throw TypeError(fmt::format("clarray has no {}: it takes bool, integers, and float16 to float64",
+                              text_of(dtype)));
+}
+
+py::object from_dtype(Dtype dtype) {
+  return py::reinterpret_borrow<py::object>(numpy().dtypes[ordinal(dtype)]);
+}
+
+Dims to_dims(py::handle object) {
+  const bool is_one = PyLong_Check(object.ptr()) ||
+                      (!PyTuple_Check(object.ptr()) && PyObject_Length(object.ptr()) < 0);
+  PyErr_Clear();
+  if (is_one) return {to_integer(object, PyExc_ValueError)};
+  Dims dims;
+  for (const py::handle item : object) dims.push_back(to_integer(item, PyExc_ValueError));
+  return dims;
+}
+
+py::tuple from_dims(const Dims& dims) {
+  py::tuple tuple(dims.size());
+  for (int i = 0; i < dims.size(); ++i) {
+    PyTuple_SET_ITEM(tuple.ptr(), i, py::int_(dims[i]).release().ptr());
+  }
+  return tuple;
+}
+
+Order to_order(py::handle object) {
+  constexpr std::pair<std::string_view, Order> kOrders[] = {
+      {"C", Order::kC},    {"F", Order::kFortran}, {"A", Order::kAny},
+      {"K", Order::kKeep}, {"c", Order::kC},       {"f", Order::kFortran},
+      {"a", Order::kAny},  {"k", Order::kKeep},    {"None", Order::kC}};
+  return look_up(object, "order must be 'C', 'F', 'A' or 'K'", kOrders);
+}
+
+Casting to_casting(py::handle object) {
+  constexpr std::pair<std::string_view, Casting> kRules[] = {{"same_kind", Casting::kSameKind},
+                                                             {"unsafe", Casting::kUnsafe},
+                                                             {"safe", Casting::kSafe},
+                                                             {"equiv", Casting::kNo},
+                                                             {"no", Casting::kNo}};
+  return look_up(object, "casting must be 'no', 'equiv', 'safe', 'same_kind' or 'unsafe'", kRules);
+}
+
+Scalar to_scalar(py::handle object) {
+  if (const std::optional<Scalar> scalar = try_scalar(object)) return *scalar;
+  if (as_ndarray(object) != nullptr || py::isinstance<py::array>(object)) {
+    return to_scalar(object.attr("item")());
+  }
+  throw TypeError(fmt::format("expected a real number, not {}", type_name(object)));
+}
+
+std::optional<Operand> try_operand(py::handle object) {
+  if (const NdarrayObject* ndarray = as_ndarray(object)) return ndarray->array;
+  if (const std::optional<Scalar> scalar = try_scalar(object)) return *scalar;
+  if (is_host_sequence(object)) refuse(object);
+  if (PyComplex_Check(object.ptr())) throw TypeError("clarray has no complex numbers");
+  return std::nullopt;
+}
+
+Operand to_operand(py::handle object) {
+  std::optional<Operand> operand = try_operand(object);
+  if (!operand) refuse(object);
+  return std::move(*operand);
+}
+
+Array from_host(py::handle object, int device) {
+  const py::array host = numpy().asarray(object);
+  const Dtype dtype = to_dtype(host.dtype());
+  const py::array packed = numpy().asarray(host, from_dtype(dtype), "C");  // and native-endian
+  Dims shape;
+  for (int axis = 0; axis < packed.ndim(); ++axis) shape.push_back(packed.shape(axis));
+  const void* data = packed.data();
+  const py::gil_scoped_release unlocked;
+  Array array(shape, dtype, device);
+  upload(array, data);
+  return array;
+}
+
+Operand to_assigned(py::handle object, const Array& destination) {
+  if (!is_host_sequence(object)) return to_operand(object);
+  return from_host(numpy().asarray(object, from_dtype(destination.dtype())), destination.device());
+}
+
+IndexArray to_index_array(py::handle object, int device) {
+  if (const NdarrayObject* ndarray = as_ndarray(object)) return {ndarray->array};
+  py::array host = numpy().asarray(object);
+  if (host.size() == 0 && !py::isinstance<py::array>(object)) host = numpy().asarray(host, "int64");
+  const char kind = host.dtype().kind();
+  if (std::string_view("buif").find(kind) == std::string_view::npos) {
+    throw IndexError(fmt::format("indices must be 64-bit integers, not {}", text_of(host.dtype())));
+  }
+  IndexArray index{from_host(host, device)};
+  if (is_integer(index.indices.dtype()) && host.size() > 0) {
+    index.range = {to_integer(host.attr("min")(), PyExc_IndexError),
+                   to_integer(host.attr("max")(), PyExc_IndexError)};
+  }
+  return index;
+}
+
+std::vector<Index> to_indices(py::handle key, int device) {
+  if (!PyTuple_Check(key.ptr())) return {to_index(key, device)};
+  std::vector<Index> indices;
+  indices.reserve(PyTuple_GET_SIZE(key.ptr()));
+  for (const py::handle item : py::reinterpret_borrow<py::tuple>(key)) {
+    indices.push_back(to_index(item, device));
+  }
+  return indices;
+}
+
+}  // namespace clarray::python

@@ -1,0 +1,97 @@
+// Conversions between Python objects and clarray's types. Those that fail say what to do instead.
+#pragma once
+
+#include <pybind11/stl.h>
+
+#include <optional>
+
+#include "clarray/creation.h"
+#include "clarray/indexing.h"
+#include "ndarray.h"
+
+namespace clarray::python {
+
+Held to_held(py::handle object);
+Dtype to_dtype(py::handle object);
+py::object from_dtype(Dtype dtype);
+Dims to_dims(py::handle object);  // an integer or a sequence of them
+py::tuple from_dims(const Dims& dims);
+Order to_order(py::handle object);
+Casting to_casting(py::handle object);
+Scalar to_scalar(py::handle object);
+Operand to_operand(py::handle object);
+
+// Empty for a foreign type, so that its own operator can be tried. Host arrays are refused.
+std::optional<Operand> try_operand(py::handle object);
+
+// An index array from the device, or from a list or NumPy array, which goes to `device`.
+IndexArray to_index_array(py::handle object, int device);
+std::vector<Index> to_indices(py::handle key, int device);
+
+// Anything that NumPy can make an array of, copied to `device`.
+Array from_host(py::handle object, int device);
+
+// The right-hand side of an assignment to `destination`, which may also be host data.
+Operand to_assigned(py::handle object, const Array& destination);
+
+// An `out` argument: None or an array. The caller gets its own object back.
+class Out {
+ public:
+  Out() = default;
+  explicit Out(py::handle object);
+
+  std::optional<Array> array() const { return held_ ? std::optional(**held_) : std::nullopt; }
+  py::object result(Array array) const { return held_ ? held_->object() : wrap(std::move(array)); }
+
+ private:
+  std::optional<Held> held_;
+};
+
+inline Array to_array(py::handle object) { return *to_held(object); }
+inline Out to_out(py::handle object) { return Out(object); }
+
+// No function has overloads, so a conversion may throw its own message.
+template <typename T, T (*kConvert)(py::handle)>
+class Caster {
+ public:
+  static constexpr auto name = py::detail::const_name("object");  // NOLINT: pybind11's name
+  template <typename U>
+  using cast_op_type = py::detail::movable_cast_op_type<U>;  // NOLINT: likewise
+
+  bool load(py::handle source, bool /*convert*/) {
+    value_.emplace(kConvert(source));
+    return true;
+  }
+  operator T&() { return *value_; }                 // NOLINT(google-explicit-constructor)
+  operator T&&() && { return std::move(*value_); }  // NOLINT(google-explicit-constructor)
+
+ private:
+  std::optional<T> value_;
+};
+
+}  // namespace clarray::python
+
+namespace pybind11::detail {
+
+#define CLARRAY_FROM_PYTHON(Type, convert) \
+  template <>                              \
+  struct type_caster<Type> : clarray::python::Caster<Type, clarray::python::convert>
+#define CLARRAY_TO_PYTHON(Type, convert)                               \
+  static handle cast(const Type& value, return_value_policy, handle) { \
+    return clarray::python::convert(value).release();                  \
+  }
+
+CLARRAY_FROM_PYTHON(clarray::Array, to_array){CLARRAY_TO_PYTHON(clarray::Array, wrap)};
+CLARRAY_FROM_PYTHON(clarray::Dtype, to_dtype){CLARRAY_TO_PYTHON(clarray::Dtype, from_dtype)};
+CLARRAY_FROM_PYTHON(clarray::Dims, to_dims){CLARRAY_TO_PYTHON(clarray::Dims, from_dims)};
+CLARRAY_FROM_PYTHON(clarray::Order, to_order){};
+CLARRAY_FROM_PYTHON(clarray::Casting, to_casting){};
+CLARRAY_FROM_PYTHON(clarray::Scalar, to_scalar){};
+CLARRAY_FROM_PYTHON(clarray::Operand, to_operand){};
+CLARRAY_FROM_PYTHON(clarray::python::Held, to_held){};
+CLARRAY_FROM_PYTHON(clarray::python::Out, to_out){};
+
+#undef CLARRAY_FROM_PYTHON
+#undef CLARRAY_TO_PYTHON
+
+}  // namespace pybind11::detail

@@ -1,0 +1,94 @@
+// New arrays, random ones too, and copies to and from the host.
+#include <fmt/core.h>
+#include <pybind11/numpy.h>
+
+#include "clarray/clarray.h"
+#include "convert.h"
+
+namespace clarray::python {
+namespace {
+
+using py::literals::operator""_a;
+
+py::array to_host(const Array& array) {
+  py::array host(py::dtype(from_dtype(array.dtype())),
+                 std::vector<py::ssize_t>(array.shape().begin(), array.shape().end()));
+  void* data = host.mutable_data();
+  {
+    const py::gil_scoped_release unlocked;
+    download(array, data);
+  }
+  return host;
+}
+
+void set_from_host(const Array& array, const py::array& host) {
+  const Dims shape = to_dims(host.attr("shape"));
+  if (to_dtype(host.dtype()) != array.dtype()) {
+    throw TypeError(fmt::format("set: a {} array cannot be set from {}", name_of(array.dtype()),
+                                name_of(to_dtype(host.dtype()))));
+  }
+  if (shape != array.shape()) {
+    throw ValueError(fmt::format("set: an array of shape {} cannot be set from shape {}",
+                                 to_string(array.shape()), to_string(shape)));
+  }
+  const py::array packed = py::module_::import("numpy").attr("asarray")(host, array.dtype(), "C");
+  const void* data = packed.data();
+  const py::gil_scoped_release unlocked;
+  upload(array, data);
+}
+
+py::object view_bytes(Held array, const Dims& shape, Dtype dtype, Dims strides, int64_t offset) {
+  const int size = itemsize(dtype);
+  const auto is_whole = [&](int64_t bytes) { return bytes % size == 0; };
+  if (!is_whole(offset) || !std::all_of(strides.begin(), strides.end(), is_whole)) {
+    throw ValueError(fmt::format("strides {} and offset {} must be multiples of the item size, {}",
+                                 to_string(strides), offset, size));
+  }
+  for (int64_t& stride : strides) stride /= size;
+  return array.derive(array->view(shape, strides, offset / size, dtype));
+}
+
+void bind_random(py::module_& module) {
+  py::class_<RandomState>(module, "RandomState")
+      .def(py::init<std::optional<uint64_t>>())
+      .def("seed", &RandomState::seed)
+      .def("random", &RandomState::random)
+      .def("standard_normal", &RandomState::standard_normal)
+      .def("uniform", &RandomState::uniform)
+      .def("normal", &RandomState::normal)
+      .def("integers", &RandomState::integers);
+}
+
+}  // namespace
+
+void bind_creation(py::module_& module) {
+  module.def("default_float", [] { return default_float(); });
+  module.def("empty", [](const Dims& shape, Dtype dtype, Order order) {
+    return empty(shape, dtype, order);
+  });
+  module.def("empty_like", empty_like);
+  module.def("eye", eye);
+  module.def("arange", arange);
+  module.def("linspace", linspace);
+  module.def("view_bytes", view_bytes);
+  def_method(
+      "fill",
+      [](const Array& array, py::handle value) {
+        const Operand operand = to_assigned(value, array);
+        if (operand.array() != nullptr && operand.array()->ndim() > 0) {
+          throw ValueError("fill: the value must be a scalar, not of shape " +
+                           to_string(operand.array()->shape()));
+        }
+        copyto(array, operand, Casting::kUnsafe);
+      },
+      "value"_a);
+
+  module.def("from_host", [](py::handle object) { return from_host(object, current_device()); });
+  module.def("to_host", to_host);
+  module.def("set_from_host", set_from_host);
+  module.def("to_current_device",
+             [](const Array& array) { return to_device(array, current_device()); });
+  bind_random(module);
+}
+
+}  // namespace clarray::python

@@ -1,0 +1,16 @@
+#include "module.h"
+
+#include "clarray/device.h"
+
+PYBIND11_MODULE(_core, module) {
+  using namespace clarray::python;  // NOLINT(google-build-using-namespace)
+  module.doc() = "The C++ library behind clarray. Use the names in the clarray package.";
+  module.attr("__version__") = std::string(clarray::version());
+  bind_errors(module);
+  bind_devices(module);
+  bind_ndarray(module);
+  bind_creation(module);
+  bind_manipulation(module);
+  bind_math(module);
+  bind_user_kernels(module);
+}

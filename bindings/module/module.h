@@ -1,0 +1,24 @@
+// The parts of the module clarray._core.
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace clarray::python {
+
+namespace py = pybind11;
+
+void bind_errors(py::module_& module);
+void bind_devices(py::module_& module);
+void bind_ndarray(py::module_& module);
+void bind_creation(py::module_& module);
+void bind_manipulation(py::module_& module);
+void bind_math(py::module_& module);
+void bind_user_kernels(py::module_& module);
+
+// Raises the exception in flight as a Python one. Call it from a `catch` block.
+void raise_in_python() noexcept;
+
+// The one Device object that arrays on `device` report.
+py::object device_object(int device);
+
+}  // namespace clarray::python
