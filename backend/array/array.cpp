@@ -35,8 +35,8 @@ bool stays_within(const Dims& shape, const Dims& strides, int64_t offset, uint64
 Array::Array(const Dims& shape, Dtype dtype, int device) {
   const int64_t size = checked_size(shape, dtype);
   auto allocation = std::make_shared<runtime::Allocation>(device, size * itemsize(dtype));
-  *this = Array(View{std::move(allocation), 0, size, device, dtype, true, shape,
-                     contiguous_strides(shape)});
+  *this = Array(
+      View{std::move(allocation), 0, size, device, dtype, true, shape, contiguous_strides(shape)});
 }
 
 bool Array::is_c_contiguous() const { return is_packed(*this, ndim() - 1, -1); }

@@ -147,7 +147,8 @@ std::vector<Array> split_at(const Array& array, const std::vector<int64_t>& boun
   int64_t start = 0;
   for (size_t i = 0; i <= boundaries.size(); ++i) {
     const int64_t boundary = i < boundaries.size() ? boundaries[i] : length;
-    const int64_t stop = std::clamp<int64_t>(boundary < 0 ? boundary + length : boundary, 0, length);
+    const int64_t stop =
+        std::clamp<int64_t>(boundary < 0 ? boundary + length : boundary, 0, length);
     parts.push_back(narrow(array, axis, start, std::max<int64_t>(stop - start, 0)));
     start = stop;
   }

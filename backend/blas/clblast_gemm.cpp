@@ -69,10 +69,10 @@ class Library {
     // The GEMMK=1 kernel, which CLBlast picks for Apple's and several Intel devices, gives wrong
     // results for some sizes and reports success. This set needs groups of 64 and 8 KB at most.
     if (parameters_of(device, "Xgemm", precision).at("GEMMK") != 0) {
-      const Parameters safe = {{"GEMMK", 0}, {"KREG", 1},  {"KWG", 16},  {"KWI", 2},
-                               {"MDIMA", 8}, {"MDIMC", 8}, {"MWG", 32},  {"NDIMB", 8},
-                               {"NDIMC", 8}, {"NWG", 32},  {"SA", 1},    {"SB", 1},
-                               {"STRM", 0},  {"STRN", 0},  {"VWM", 4},   {"VWN", 4}};
+      const Parameters safe = {{"GEMMK", 0}, {"KREG", 1},  {"KWG", 16}, {"KWI", 2},
+                               {"MDIMA", 8}, {"MDIMC", 8}, {"MWG", 32}, {"NDIMB", 8},
+                               {"NDIMC", 8}, {"NWG", 32},  {"SA", 1},   {"SB", 1},
+                               {"STRM", 0},  {"STRN", 0},  {"VWM", 4},  {"VWN", 4}};
       check(clblast::OverrideParameters(device, "Xgemm", precision, safe), "OverrideParameters");
     }
     least_tiled_size_[ordinal(dtype)] =
@@ -157,8 +157,8 @@ void submit_gemm(const Array& a, const Array& b, const Array& c, bool tiled) {
 
 bool is_blas_layout(const Array& matrices) {
   const Dims batch_steps = matrices.strides().slice(0, matrices.ndim() - 2);
-  return Matrices::of(matrices) &&
-         std::all_of(batch_steps.begin(), batch_steps.end(), [](int64_t step) { return step >= 0; });
+  return Matrices::of(matrices) && std::all_of(batch_steps.begin(), batch_steps.end(),
+                                               [](int64_t step) { return step >= 0; });
 }
 
 bool fits_clblast(const Array& a, const Array& b, const Array& c) {
@@ -181,7 +181,8 @@ void clblast_gemm(const Array& a, const Array& b, const Array& c) {
   const auto submit = c.dtype() == Dtype::kFloat32 ? submit_gemm<float> : submit_gemm<double>;
   for (int64_t first = 0; first < batch; first += step) {
     const int64_t count = std::min(step, batch - first);
-    submit(narrow(a, 0, first, count), narrow(b, 0, first, count), narrow(c, 0, first, count), tiled);
+    submit(narrow(a, 0, first, count), narrow(b, 0, first, count), narrow(c, 0, first, count),
+           tiled);
   }
 }
 

@@ -34,7 +34,8 @@ void multiply_batches(const Array& a, const Array& b, const Array& c) {
         broadcast_strides(*array, batch + last_two(array->shape())).slice(0, batch.size()));
   }
   layout.merge_axes();
-  const int64_t longest = std::max_element(layout.shape.begin(), layout.shape.end()) - layout.shape.begin();
+  const int64_t longest =
+      std::max_element(layout.shape.begin(), layout.shape.end()) - layout.shape.begin();
 
   for (int64_t pass = 0; pass < batch.product() / layout.shape[longest]; ++pass) {
     const auto part = [&](size_t n) {
@@ -46,7 +47,8 @@ void multiply_batches(const Array& a, const Array& b, const Array& c) {
         rest /= layout.shape[axis];
       }
       return arrays[n]->view(Dims{layout.shape[longest]} + last_two(arrays[n]->shape()),
-                             Dims{layout.strides[n][longest]} + last_two(arrays[n]->strides()), offset);
+                             Dims{layout.strides[n][longest]} + last_two(arrays[n]->strides()),
+                             offset);
     };
     clblast_gemm(part(0), part(1), part(2));
   }
@@ -60,7 +62,8 @@ Array gemm(const Array& a, const Array& b, Dtype dtype) {
   const int64_t n = b.shape().back();
   const Dims shape = broadcast_shapes("matmul", batch_shape(a), batch_shape(b)) + Dims{m, n};
 
-  // A stack of matrices times one matrix is one tall product, if the stack's rows are evenly spaced.
+  // A stack of matrices times one matrix is one tall product, if the stack's rows are evenly
+  // spaced.
   if (a.ndim() > 2 && a.size() > 0 && batch_shape(b).product() == 1) {
     if (const Dims tall{a.size() / k, k}; reshaped_strides(a, tall)) {
       return reshape(gemm(reshape(a, tall), reshape(b, {k, n}), dtype), shape);

@@ -50,14 +50,14 @@ Array contract(std::string_view op, const Array& a, const Array& b, const Dims& 
 
 Array matmul(const Array& a, const Array& b, const std::optional<Array>& out) {
   if (a.ndim() == 0 || b.ndim() == 0) {
-    fail<ValueError>("matmul: shapes {} and {} include a 0-d operand; use `*`", to_string(a.shape()),
-                     to_string(b.shape()));
+    fail<ValueError>("matmul: shapes {} and {} include a 0-d operand; use `*`",
+                     to_string(a.shape()), to_string(b.shape()));
   }
   const int b_axis = std::max(b.ndim() - 2, 0);
   if (a.shape().back() != b.shape()[b_axis]) fail_to_align("matmul", a, b, a.ndim() - 1, b_axis);
-  Array product = blas::gemm(a.ndim() == 1 ? expand_dims(a, {0}) : a,
-                             b.ndim() == 1 ? expand_dims(b, {1}) : b,
-                             promote_types(a.dtype(), b.dtype()));
+  Array product =
+      blas::gemm(a.ndim() == 1 ? expand_dims(a, {0}) : a, b.ndim() == 1 ? expand_dims(b, {1}) : b,
+                 promote_types(a.dtype(), b.dtype()));
   if (a.ndim() == 1) product = squeeze(product, Dims{-2});
   if (b.ndim() == 1) product = squeeze(product, Dims{-1});
   return deliver("matmul", product, out);

@@ -109,7 +109,8 @@ class Generator {
       }
     }
     if (body_.may_fault) list += "__global uint* fault, ";
-    return list + (plan_.spilled ? "__global const clarray_numbers* numbers" : "clarray_numbers numbers");
+    return list +
+           (plan_.spilled ? "__global const clarray_numbers* numbers" : "clarray_numbers numbers");
   }
 
   std::string unpack() const {
@@ -128,7 +129,8 @@ class Generator {
       code += format("const clarray_index layout{}[] = {{{}}};\n", n, entries);
     }
     return code + format("clarray_site site = {{0, outer_size, 0, {}, {}}};\n",
-                         plan_.is_reduction() ? "inner_size" : "1", body_.may_fault ? "fault" : "0");
+                         plan_.is_reduction() ? "inner_size" : "1",
+                         body_.may_fault ? "fault" : "0");
   }
 
   // The stride as a literal where the access fixes it, which lets compilers vectorise.
@@ -279,11 +281,11 @@ class Generator {
 
 std::string generate_source(const Plan& plan, const Tuning& tuning, bool has_fp64) {
   const Generator generator(plan);
-  return format("#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_FP64 {:d}\n{}\n{}\n{}{}",
-                plan.wide, has_fp64, runtime::kernel_file("prelude.cl"), plan.command.body->source,
-                generator.numbers_type(),
-                plan.is_reduction() ? generator.reduce_kernel(tuning.cooperative)
-                                    : generator.map_kernel());
+  return format(
+      "#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_FP64 {:d}\n{}\n{}\n{}{}", plan.wide,
+      has_fp64, runtime::kernel_file("prelude.cl"), plan.command.body->source,
+      generator.numbers_type(),
+      plan.is_reduction() ? generator.reduce_kernel(tuning.cooperative) : generator.map_kernel());
 }
 
 }  // namespace clarray::engine

@@ -24,7 +24,8 @@ const BodyPtr& copy_body(Dtype dtype) {
 }
 
 void submit_copy(std::string_view op, const Array& destination, const Operand& source) {
-  submit(op, KernelCommand{copy_body(destination.dtype()), destination.shape(), {source, destination}});
+  submit(op,
+         KernelCommand{copy_body(destination.dtype()), destination.shape(), {source, destination}});
 }
 
 }  // namespace

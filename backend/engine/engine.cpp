@@ -1,6 +1,5 @@
 #include "engine/engine.h"
 
-
 #include "engine/codegen.h"
 #include "engine/faults.h"
 #include "runtime/allocation.h"
@@ -55,7 +54,8 @@ cl::Buffer buffer_holding(const cl::Context& context, void* data, size_t bytes) 
   return buffer;
 }
 
-const long kFlushEvery = std::getenv("K_FLUSH") ? std::atol(std::getenv("K_FLUSH")) : 1;  // TEMPORARY
+const long kFlushEvery =
+    std::getenv("K_FLUSH") ? std::atol(std::getenv("K_FLUSH")) : 1;  // TEMPORARY
 long flush_count = 0;
 
 }  // namespace
@@ -137,7 +137,8 @@ void Engine::run(const KernelCommand& command) {
 void Engine::launch_reduction(const Plan& plan, Kernel& kernel, cl_uint numbers_argument) {
   const int accumulator_bytes = plan.command.body->accumulator_bytes;
   if (tuning_.cooperative) {
-    set_argument(kernel.handle, numbers_argument + 3, kernel.group_size * accumulator_bytes, nullptr);
+    set_argument(kernel.handle, numbers_argument + 3, kernel.group_size * accumulator_bytes,
+                 nullptr);
   }
   std::unique_ptr<runtime::Allocation> partials;
   for (const Stage& stage : plan_stages(plan, tuning_, kernel.group_size)) {

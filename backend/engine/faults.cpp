@@ -15,7 +15,8 @@ constexpr std::string_view kWhen = "found on the device, by an op since the last
 void throw_fault(const FaultRecord& fault) {
   switch (fault.kind) {
     case kIndex:
-      fail<IndexError>("index {} is out of bounds for size {} ({})", fault.value, fault.extent, kWhen);
+      fail<IndexError>("index {} is out of bounds for size {} ({})", fault.value, fault.extent,
+                       kWhen);
     case kNegativePower:
       fail<ValueError>("integers to negative integer powers are not allowed: exponent {} ({})",
                        fault.value, kWhen);

@@ -37,7 +37,8 @@ size_t leading_operand(const KernelCommand& command) {
   int64_t best = -1;
   for (size_t n = 0; n < command.operands.size(); ++n) {
     if (!is_located(command, n)) continue;
-    const bool preferred = is_written(command.body->parameters[n].passing) != command.reduced.has_value();
+    const bool preferred =
+        is_written(command.body->parameters[n].passing) != command.reduced.has_value();
     const int64_t score = preferred ? command.operands[n].array()->size() : 0;
     if (score > best) std::tie(best, leader) = std::pair(score, n);
   }
@@ -80,7 +81,8 @@ int choose_width(const Plan& plan, int vector_bytes) {
   for (size_t n = 0; n < command.operands.size(); ++n) {
     if (is_raw(command.body->parameters[n].passing)) return 1;
     const Array* array = command.operands[n].array();
-    if (array != nullptr && !(plan.is_reduction() && is_written(command.body->parameters[n].passing))) {
+    if (array != nullptr &&
+        !(plan.is_reduction() && is_written(command.body->parameters[n].passing))) {
       item_bytes = std::max(item_bytes, itemsize(array->dtype()));
     }
   }
@@ -100,7 +102,8 @@ bool needs_wide_index(const KernelCommand& command) {
   return std::any_of(command.operands.begin(), command.operands.end(), [](const Operand& operand) {
     const Array* array = operand.array();
     if (array == nullptr) return false;
-    const auto capacity = static_cast<int64_t>(array->allocation_bytes()) / itemsize(array->dtype());
+    const auto capacity =
+        static_cast<int64_t>(array->allocation_bytes()) / itemsize(array->dtype());
     return std::max(array->size(), capacity) >= kNarrowLimit;
   });
 }
@@ -129,11 +132,13 @@ bool reduces_rows(const Plan& plan) {
 int64_t choose_lanes(int64_t outputs, int64_t steps, bool by_rows, const Tuning& tuning,
                      int64_t group_size) {
   const int64_t coalesced = std::min(tuning.coalesced_items, group_size);
-  int64_t lanes = by_rows ? group_size : group_size / std::min(power_of_two_ceil(outputs), coalesced);
+  int64_t lanes =
+      by_rows ? group_size : group_size / std::min(power_of_two_ceil(outputs), coalesced);
   lanes = std::min(lanes, power_of_two_ceil(steps));
   // Where outputs alone fill the device, longer runs beat a deeper tree.
   const int64_t fewest = by_rows ? coalesced : 1;
-  while (lanes > fewest && outputs * lanes > tuning.busy_items && steps < lanes * tuning.least_steps) {
+  while (lanes > fewest && outputs * lanes > tuning.busy_items &&
+         steps < lanes * tuning.least_steps) {
     lanes /= 2;
   }
   return lanes;
@@ -166,7 +171,8 @@ Plan::Plan(const KernelCommand& command, const Tuning& tuning, size_t parameter_
   }
   simplify(outer, command);
 
-  width = choose_width(*this, is_reduction() ? tuning.reduce_vector_bytes : tuning.map_vector_bytes);
+  width =
+      choose_width(*this, is_reduction() ? tuning.reduce_vector_bytes : tuning.map_vector_bytes);
   access.reserve(count);
   for (size_t n = 0; n < count; ++n) access.push_back(access_at(*this, n, width));
   spilled = must_spill(*this, parameter_bytes);
@@ -211,8 +217,8 @@ std::vector<Stage> plan_stages(const Plan& plan, const Tuning& tuning, int64_t g
 
     const int64_t run = ceil_divide(steps, stage.lanes);
     const int64_t to_fill_device = ceil_divide(tuning.busy_items, stage.tiles * group_size);
-    const int64_t splits = std::max(std::min(to_fill_device, run / tuning.least_steps),
-                                    ceil_divide(run, longest_run));
+    const int64_t splits =
+        std::max(std::min(to_fill_device, run / tuning.least_steps), ceil_divide(run, longest_run));
     stage.chunk = ceil_divide(run, splits) * stage.lanes * width;
     stage.splits = std::max<int64_t>(ceil_divide(terms, stage.chunk), 1);
     stages.push_back(stage);

@@ -39,9 +39,10 @@ void upload_contiguous(const Array& destination, const std::byte* source) {
     std::memcpy(piece.slot.data, source + piece.start, piece.bytes);
     const auto enqueue = [buffer = destination.allocation().block()->buffer, piece,
                           offset](runtime::Queue& queue) {
-      runtime::check(queue.handle().enqueueWriteBuffer(buffer, CL_FALSE, offset, piece.bytes,
-                                                       piece.slot.data, nullptr, piece.slot.last_use),
-                     "clEnqueueWriteBuffer");
+      runtime::check(
+          queue.handle().enqueueWriteBuffer(buffer, CL_FALSE, offset, piece.bytes, piece.slot.data,
+                                            nullptr, piece.slot.last_use),
+          "clEnqueueWriteBuffer");
     };
     engine::submit("upload", engine::OpaqueCommand{{}, {destination}, enqueue});
   });
@@ -60,9 +61,10 @@ void download_contiguous(const Array& source, std::byte* destination) {
   for_each_piece(source, staging, [&](const Piece& piece, size_t offset) {
     const auto enqueue = [buffer = source.allocation().block()->buffer, piece,
                           offset](runtime::Queue& queue) {
-      runtime::check(queue.handle().enqueueReadBuffer(buffer, CL_FALSE, offset, piece.bytes,
-                                                      piece.slot.data, nullptr, piece.slot.last_use),
-                     "clEnqueueReadBuffer");
+      runtime::check(
+          queue.handle().enqueueReadBuffer(buffer, CL_FALSE, offset, piece.bytes, piece.slot.data,
+                                           nullptr, piece.slot.last_use),
+          "clEnqueueReadBuffer");
     };
     engine::submit("download", engine::OpaqueCommand{{source}, {}, enqueue});
     receive();

@@ -114,7 +114,8 @@ Array arange(const Scalar& start, const Scalar& stop, const Scalar& step,
     return ramp(count, first, difference, result);
   }
   uint64_t difference = 0;
-  if (count > 1) difference = exact ? step.low_bits() : second.to(result).low_bits() - first.low_bits();
+  if (count > 1)
+    difference = exact ? step.low_bits() : second.to(result).low_bits() - first.low_bits();
   return ramp(count, first, Scalar(difference).to(Dtype::kUInt64), result);
 }
 
@@ -122,7 +123,8 @@ Array linspace(double start, double stop, int64_t count, bool endpoint,
                std::optional<Dtype> dtype) {
   if (count < 0) fail<ValueError>("linspace: the number of samples, {}, is negative", count);
   const int64_t intervals = std::max<int64_t>(endpoint ? count - 1 : count, 1);
-  Array result = ramp(count, start, (stop - start) / static_cast<double>(intervals), default_float());
+  Array result =
+      ramp(count, start, (stop - start) / static_cast<double>(intervals), default_float());
   if (endpoint && count > 1) engine::copy("linspace", narrow(result, 0, count - 1, 1), stop);
   if (!dtype || *dtype == result.dtype()) return result;
   return astype(is_integer(*dtype) ? floor(result) : result, *dtype);

@@ -16,7 +16,8 @@ using ops::Passing;
 constexpr dialect::Parameter kLongInput{Dtype::kInt64, Passing::kInput};
 constexpr dialect::Parameter kLongOutput{Dtype::kInt64, Passing::kOutput};
 
-// The hash table in kernels/indexing/claim.cl has 32-bit slots, and twice as many as there are keys.
+// The hash table in kernels/indexing/claim.cl has 32-bit slots, and twice as many as there are
+// keys.
 constexpr int64_t kMostAssignedIndices = int64_t{1} << 30;
 
 const engine::BodyPtr& position_body() {
@@ -51,7 +52,8 @@ const engine::BodyPtr& move_body(bool scatter, Dtype dtype, int ndim) {
     body.parameters.push_back({dtype, scatter ? Passing::kInput : Passing::kRawInput});
     body.parameters.push_back({dtype, scatter ? Passing::kRawOutput : Passing::kOutput});
     body.uses_index = true;
-    return ops::Recipe{dtype, body, {{"SCATTER", ops::flag(scatter)}, {"NDIM", std::to_string(ndim)}}};
+    return ops::Recipe{
+        dtype, body, {{"SCATTER", ops::flag(scatter)}, {"NDIM", std::to_string(ndim)}}};
   });
 }
 
@@ -91,8 +93,9 @@ class Picks {
     Array result(picks_, Dtype::kInt64, device());
     for (int i = 0; i < indexed_.size(); ++i) {
       const Operand previous = i == 0 ? Operand(0) : Operand(result);
-      engine::submit("indexing",
-                     {position_body(), picks_, {previous, selection_.arrays[i], indexed_[i], result}});
+      engine::submit(
+          "indexing",
+          {position_body(), picks_, {previous, selection_.arrays[i], indexed_[i], result}});
     }
     return result;
   }
@@ -179,7 +182,8 @@ Array take(const Array& array, const IndexArray& indices, std::optional<int64_t>
   }
   std::vector<Index> expression(normalize_axis(*axis, array.ndim()), Slice{});
   const bool is_bool = indices.indices.dtype() == Dtype::kBool;
-  expression.emplace_back(is_bool ? IndexArray{reinterpret(indices.indices, Dtype::kUInt8)} : indices);
+  expression.emplace_back(is_bool ? IndexArray{reinterpret(indices.indices, Dtype::kUInt8)}
+                                  : indices);
   return get_item(array, expression);
 }
 

@@ -92,7 +92,8 @@ void copyto(const Array& destination, const Operand& source, Casting casting) {
     fail<ValueError>("could not broadcast input array from shape {} into shape {}",
                      to_string(array->shape()), to_string(destination.shape()));
   }
-  engine::copy("assignment", destination, extra > 0 ? squeeze(*array, Dims::range(0, extra)) : *array);
+  engine::copy("assignment", destination,
+               extra > 0 ? squeeze(*array, Dims::range(0, extra)) : *array);
 }
 
 Array reshape(const Array& array, const Dims& shape, Order order) {
@@ -133,8 +134,9 @@ Array concatenate(const std::vector<Array>& arrays, std::optional<int64_t> axis,
     fail<ValueError>("concatenate: a result of shape {} does not fit an output of shape {}",
                      to_string(shape), to_string(options.out->shape()));
   }
-  const Dtype dtype = options.out ? options.out->dtype()
-                                  : options.dtype.value_or(result_type({arrays.begin(), arrays.end()}));
+  const Dtype dtype = options.out
+                          ? options.out->dtype()
+                          : options.dtype.value_or(result_type({arrays.begin(), arrays.end()}));
   // One part's copy must not overwrite a later part, nor a failure leave `out` half written.
   bool direct = options.out.has_value();
   for (const Array& array : arrays) {

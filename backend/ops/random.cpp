@@ -66,12 +66,15 @@ Array RandomState::draw_floats(bool normal, const Dims& shape, Dtype dtype) {
   const int64_t per_block = kBlockBytes / itemsize(dtype);
   const int64_t blocks = (checked_size(shape, dtype) + per_block - 1) / per_block;
   const Array padded({blocks * per_block}, dtype);
-  engine::submit("random", {random_body(dtype, normal), {blocks},
-                            {key_.load(), counter_.fetch_add(blocks), padded}});
+  engine::submit(
+      "random",
+      {random_body(dtype, normal), {blocks}, {key_.load(), counter_.fetch_add(blocks), padded}});
   return padded.view(shape, contiguous_strides(shape), 0);
 }
 
-Array RandomState::random(const Dims& shape, Dtype dtype) { return draw_floats(false, shape, dtype); }
+Array RandomState::random(const Dims& shape, Dtype dtype) {
+  return draw_floats(false, shape, dtype);
+}
 
 Array RandomState::standard_normal(const Dims& shape, Dtype dtype) {
   return draw_floats(true, shape, dtype);
@@ -106,7 +109,8 @@ Array RandomState::integers(const Scalar& low, const Scalar& high, const Dims& s
                      to_string(low), to_string(high), name_of(dtype));
   }
   Array result(shape, dtype);
-  engine::submit("random", {random_body(Dtype::kUInt64, false), shape,
+  engine::submit("random", {random_body(Dtype::kUInt64, false),
+                            shape,
                             {key_.load(), counter_.fetch_add(result.size()), low.low_bits(),
                              high.low_bits() - low.low_bits() + 1, result}});
   return result;

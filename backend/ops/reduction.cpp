@@ -31,7 +31,8 @@ Array ReducedAxes::aligned(const Array& result) const {
 
 void ReducedAxes::require_terms() const {
   if (terms() > 0) return;
-  fail<ValueError>("{}: a zero-size array of shape {} has no value to give", op_, to_string(shape_));
+  fail<ValueError>("{}: a zero-size array of shape {} has no value to give", op_,
+                   to_string(shape_));
 }
 
 }  // namespace ops
@@ -73,18 +74,17 @@ const engine::BodyPtr& fold_body(const Fold& fold, Dtype dtype) {
     if (fold.has_divisor) body.parameters.push_back({widened(dtype), Passing::kUniform});
     body.parameters.push_back({widened(dtype), Passing::kOutput});
     body.accumulator_bytes = std::max(itemsize(dtype), 4);
-    return ops::Recipe{
-        dtype,
-        body,
-        {{"A", is_float(dtype) ? "T" : "U"},
-         {"LOWEST", std::string(dialect::lowest_value(dtype))},
-         {"HIGHEST", std::string(dialect::highest_value(dtype))},
-         {"INPUTS", fold.inputs == 1 ? "T x," : "T x, T w,"},
-         {"SHARED", fold.has_divisor ? "T divisor," : ""},
-         {"START", std::string(fold.start)},
-         {"TERM", std::string(fold.term)},
-         {"FOLD", std::string(dtype == Dtype::kBool ? fold.bool_fold : fold.fold)},
-         {"RESULT", std::string(fold.result)}}};
+    return ops::Recipe{dtype,
+                       body,
+                       {{"A", is_float(dtype) ? "T" : "U"},
+                        {"LOWEST", std::string(dialect::lowest_value(dtype))},
+                        {"HIGHEST", std::string(dialect::highest_value(dtype))},
+                        {"INPUTS", fold.inputs == 1 ? "T x," : "T x, T w,"},
+                        {"SHARED", fold.has_divisor ? "T divisor," : ""},
+                        {"START", std::string(fold.start)},
+                        {"TERM", std::string(fold.term)},
+                        {"FOLD", std::string(dtype == Dtype::kBool ? fold.bool_fold : fold.fold)},
+                        {"RESULT", std::string(fold.result)}}};
   });
 }
 
@@ -99,7 +99,8 @@ class Reduction {
 
   const ops::ReducedAxes& axes() const { return axes_; }
 
-  Array run(const engine::BodyPtr& body, Dtype result_dtype, std::vector<Operand> extra = {}) const {
+  Array run(const engine::BodyPtr& body, Dtype result_dtype,
+            std::vector<Operand> extra = {}) const {
     Array result =
         options_.out ? *options_.out : Array(axes_.result_shape(), result_dtype, array_.device());
     extra.insert(extra.begin(), array_);
@@ -145,7 +146,8 @@ Array spread(const Fold& fold, const Array& array, const ReduceOptions& options)
   const Reduction reduction(fold.name, array, options);
   const auto [result, computed] = average_dtypes(array, options);
   const Array centre = mean(array, {options.axes, true, computed});
-  const double divisor = std::max(static_cast<double>(reduction.axes().terms()) - options.ddof, 0.0);
+  const double divisor =
+      std::max(static_cast<double>(reduction.axes().terms()) - options.ddof, 0.0);
   return reduction.run(fold_body(fold, computed), result, {centre, divisor});
 }
 
@@ -164,8 +166,10 @@ Array find_extreme(std::string_view op, bool greatest, const Array& array,
     search.parameters = {{dtype, Passing::kInput}, {Dtype::kInt64, Passing::kOutput}};
     search.uses_index = true;
     search.accumulator_bytes = 16;
-    const std::string_view start = greatest ? dialect::lowest_value(dtype) : dialect::highest_value(dtype);
-    return ops::Recipe{dtype, search, {{"BEATS", greatest ? ">" : "<"}, {"START", std::string(start)}}};
+    const std::string_view start =
+        greatest ? dialect::lowest_value(dtype) : dialect::highest_value(dtype);
+    return ops::Recipe{
+        dtype, search, {{"BEATS", greatest ? ">" : "<"}, {"START", std::string(start)}}};
   });
   return reduction.run(body, Dtype::kInt64);
 }
@@ -178,8 +182,12 @@ Array sum(const Array& array, const ReduceOptions& options) {
 Array prod(const Array& array, const ReduceOptions& options) {
   return accumulate(kProd, array, options);
 }
-Array min(const Array& array, const ReduceOptions& options) { return extreme(kMin, array, options); }
-Array max(const Array& array, const ReduceOptions& options) { return extreme(kMax, array, options); }
+Array min(const Array& array, const ReduceOptions& options) {
+  return extreme(kMin, array, options);
+}
+Array max(const Array& array, const ReduceOptions& options) {
+  return extreme(kMax, array, options);
+}
 Array any(const Array& array, const ReduceOptions& options) { return truth(kAny, array, options); }
 Array all(const Array& array, const ReduceOptions& options) { return truth(kAll, array, options); }
 Array var(const Array& array, const ReduceOptions& options) { return spread(kVar, array, options); }
@@ -200,8 +208,10 @@ Array mean(const Array& array, const ReduceOptions& options) {
 
 void ops::sum_products(const Array& a, const Array& b, Dtype dtype, const Array& out) {
   const Dims shape = broadcast_shapes("matmul", a.shape(), b.shape());
-  engine::submit("matmul", {fold_body(kSumProducts, widened(dtype)), shape,
-                            {a, b, expand_dims(out, {-1})}, AxisSet().set(shape.size() - 1)});
+  engine::submit("matmul", {fold_body(kSumProducts, widened(dtype)),
+                            shape,
+                            {a, b, expand_dims(out, {-1})},
+                            AxisSet().set(shape.size() - 1)});
 }
 
 }  // namespace clarray

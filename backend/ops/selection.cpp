@@ -67,7 +67,8 @@ bool is_advanced(const Index& index) {
 
 bool advanced_are_adjacent(const std::vector<Index>& indices) {
   const auto first = std::find_if(indices.begin(), indices.end(), is_advanced);
-  return std::none_of(std::find_if_not(first, indices.end(), is_advanced), indices.end(), is_advanced);
+  return std::none_of(std::find_if_not(first, indices.end(), is_advanced), indices.end(),
+                      is_advanced);
 }
 
 }  // namespace

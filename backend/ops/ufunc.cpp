@@ -122,7 +122,8 @@ const engine::BodyPtr& comparison_body(const Ufunc& ufunc, std::vector<Operand>&
   for (const int n : {0, 1}) {
     if (!is_weak_beyond(operands[n], dtype)) continue;
     // The scalar is above or below every element, so its sign against zero gives the answer.
-    const double other = is_weak_beyond(operands[1 - n], dtype) ? operands[1 - n].scalar()->to_double() : 0;
+    const double other =
+        is_weak_beyond(operands[1 - n], dtype) ? operands[1 - n].scalar()->to_double() : 0;
     const double value = operands[n].scalar()->to_double();
     operands[n] = static_cast<int>(value > other) - static_cast<int>(value < other);
     operands[1 - n] = 0;
@@ -168,7 +169,8 @@ Array where(const Operand& condition, const Operand& a, const Operand& b) {
   const Dtype dtype = result_type({a, b});
   const engine::BodyPtr& body = ops::builtin_body(ops::typed_name("where", dtype), [&] {
     dialect::Body select;
-    select.source = "void NAME(uchar c, T a, T b, T* y, const clarray_site* site) { *y = c ? a : b; }";
+    select.source =
+        "void NAME(uchar c, T a, T b, T* y, const clarray_site* site) { *y = c ? a : b; }";
     select.parameters = {{Dtype::kBool, Passing::kInput},
                          {dtype, Passing::kInput},
                          {dtype, Passing::kInput},
@@ -184,7 +186,8 @@ Array clip(const Array& array, std::optional<Operand> low, std::optional<Operand
            const UfuncOptions& options) {
   // A Python bound beyond the dtype's range clips nothing.
   const auto is_beyond = [&](const std::optional<Operand>& bound, int sign) {
-    return bound && is_weak_beyond(*bound, array.dtype()) && bound->scalar()->to_double() * sign > 0;
+    return bound && is_weak_beyond(*bound, array.dtype()) &&
+           bound->scalar()->to_double() * sign > 0;
   };
   if (is_beyond(low, -1)) low.reset();
   if (is_beyond(high, 1)) high.reset();

@@ -43,8 +43,9 @@ class Signature {
   bool is_raw(size_t n) const { return parameters_[n].raw; }
 
   bool declares(std::string_view name) const {
-    return std::any_of(parameters_.begin(), parameters_.end(),
-                       [&](const dialect::Declaration& parameter) { return parameter.name == name; });
+    return std::any_of(
+        parameters_.begin(), parameters_.end(),
+        [&](const dialect::Declaration& parameter) { return parameter.name == name; });
   }
 
   // Checks the arguments, and finds the dtype of each placeholder. Arrays fix them; scalars adapt.
@@ -126,8 +127,9 @@ class Signature {
         argument.ndim = arguments[n].array()->ndim();
         argument.c_contiguous = arguments[n].array()->is_c_contiguous();
       }
-      key += {static_cast<char>(argument.parameter.dtype), static_cast<char>(argument.parameter.passing),
-              static_cast<char>(argument.ndim), static_cast<char>(argument.c_contiguous)};
+      key += {static_cast<char>(argument.parameter.dtype),
+              static_cast<char>(argument.parameter.passing), static_cast<char>(argument.ndim),
+              static_cast<char>(argument.c_contiguous)};
     }
     const std::lock_guard lock(mutex_);
     engine::BodyPtr& body = bodies_[key];
@@ -174,7 +176,8 @@ struct ElementwiseKernel::State {
 ElementwiseKernel::ElementwiseKernel(const Definition& definition)
     : state_(std::make_shared<State>(definition)) {
   if (state_->signature.declares("i")) {
-    fail<ValueError>("{}: 'i' is the element's index, and cannot name a parameter", definition.name);
+    fail<ValueError>("{}: 'i' is the element's index, and cannot name a parameter",
+                     definition.name);
   }
 }
 
@@ -190,7 +193,8 @@ std::vector<Array> ElementwiseKernel::operator()(std::vector<Operand> arguments,
     fail<ValueError>("{}: give `size` if, and only if, every array is raw", signature.name());
   }
   if (size) shape = Dims{checked_size({*size}, Dtype::kBool)};
-  std::vector<Array> outputs = signature.complete(arguments, placeholders, *shape, size.has_value());
+  std::vector<Array> outputs =
+      signature.complete(arguments, placeholders, *shape, size.has_value());
   engine::BodyPtr body = signature.body(state_->source, arguments, placeholders);
   engine::submit(signature.name(), {std::move(body), *shape, std::move(arguments)});
   return outputs;

@@ -54,7 +54,8 @@ DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
   info.memory = query<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   info.max_allocation = query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   info.local_memory = query<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
-  info.max_work_group_size = std::max<size_t>(1, query<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
+  info.max_work_group_size =
+      std::max<size_t>(1, query<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
   const auto item_sizes = query<std::vector<size_t>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   if (!item_sizes.empty()) {
     info.max_work_group_size = std::min(info.max_work_group_size, item_sizes[0]);

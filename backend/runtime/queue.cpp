@@ -27,8 +27,9 @@ Staging::~Staging() {
 
 void Staging::allocate(Chunk& chunk) {
   cl_int status = CL_SUCCESS;
-  chunk.buffer = cl::Buffer(queue_.getInfo<CL_QUEUE_CONTEXT>(),
-                            CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, kChunkBytes, nullptr, &status);
+  chunk.buffer =
+      cl::Buffer(queue_.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+                 kChunkBytes, nullptr, &status);
   check(status, "clCreateBuffer (pinned staging)");
   void* data = queue_.enqueueMapBuffer(chunk.buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
                                        kChunkBytes, nullptr, nullptr, &status);

@@ -34,6 +34,7 @@ Array get_item(const Array& array, const std::vector<Index>& indices);
 void set_item(const Array& array, const std::vector<Index>& indices, const Operand& value);
 
 // With no axis, from the flattened array.
-Array take(const Array& array, const IndexArray& indices, std::optional<int64_t> axis = std::nullopt);
+Array take(const Array& array, const IndexArray& indices,
+           std::optional<int64_t> axis = std::nullopt);
 
 }  // namespace clarray

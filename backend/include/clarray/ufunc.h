@@ -56,10 +56,10 @@ Array clip(const Array& array, std::optional<Operand> low, std::optional<Operand
 
 #define CLARRAY_OPERATOR(symbol, ufunc) \
   inline Array operator symbol(const Operand& a, const Operand& b) { return ufunc(a, b); }
-#define CLARRAY_ASSIGNING_OPERATOR(symbol, ufunc)                      \
-  CLARRAY_OPERATOR(symbol, ufunc)                                      \
+#define CLARRAY_ASSIGNING_OPERATOR(symbol, ufunc)                     \
+  CLARRAY_OPERATOR(symbol, ufunc)                                     \
   inline Array operator symbol##=(const Array& a, const Operand& b) { \
-    return (ufunc).apply({a, b}, {a});                                 \
+    return (ufunc).apply({a, b}, {a});                                \
   }
 CLARRAY_ASSIGNING_OPERATOR(+, add)
 CLARRAY_ASSIGNING_OPERATOR(-, subtract)
