@@ -1,0 +1,98 @@
+// Times elementwise ops, reductions and matrix products in float32 from C++, beside the driver's
+// own copy and beside CLBlast called directly.
+#include <benchmark/benchmark.h>
+#include <clarray/clarray.h>
+#include <clblast.h>
+
+#include "runtime/allocation.h"
+#include "runtime/status.h"
+
+namespace clarray {
+namespace {
+
+// Enqueues `op` once for each iteration. The time includes the device's finishing the last.
+template <typename Op>
+void run(benchmark::State& state, Op op) {
+  op();
+  synchronize();
+  while (state.KeepRunningBatch(state.max_iterations)) {
+    for (benchmark::IterationCount n = 0; n < state.max_iterations; ++n) op();
+    synchronize();
+  }
+}
+
+Array random(const Dims& shape) { return RandomState(0).random(shape, Dtype::kFloat32); }
+
+cl_command_queue raw_queue() {
+  return reinterpret_cast<cl_command_queue>(Stream::current().handle());
+}
+
+// `passes` counts the arrays that `op` reads or writes.
+template <typename Op>
+void streaming(benchmark::State& state, int passes, Op op) {
+  if (static_cast<uint64_t>(state.range(0)) * 32 > devices()[0].memory) {
+    return state.SkipWithError("too large for this device");
+  }
+  const Array a = random({state.range(0)});
+  const Array b = random({state.range(0)});
+  run(state, [&] { op(a, b); });
+  state.SetBytesProcessed(static_cast<int64_t>(state.iterations()) * passes * a.nbytes());
+}
+
+template <typename Op>
+void product(benchmark::State& state, Op op) {
+  const int64_t m = state.range(0), n = state.range(1), k = state.range(2);
+  if (devices()[0].type == DeviceType::kCpu && m * n * k > int64_t{1} << 32) {
+    return state.SkipWithError("too slow on a CPU");
+  }
+  const Array a = random({m, k});
+  const Array b = random({k, n});
+  const Array c({m, n}, Dtype::kFloat32);
+  run(state, [&] { op(a, b, c); });
+  state.counters["flops"] = {static_cast<double>(2 * m * n * k),
+                             benchmark::Counter::kIsIterationInvariantRate};
+}
+
+void copy_with_driver(const Array& from, const Array& to) {
+  runtime::check(
+      clEnqueueCopyBuffer(raw_queue(), from.allocation().buffer(), to.allocation().buffer(), 0, 0,
+                          from.nbytes(), 0, nullptr, nullptr),
+      "clEnqueueCopyBuffer");
+}
+
+void multiply_with_clblast(const Array& a, const Array& b, const Array& c) {
+  const size_t m = a.shape()[0], k = a.shape()[1], n = b.shape()[1];
+  cl_command_queue queue = raw_queue();
+  const clblast::StatusCode status =
+      clblast::Gemm<float>(clblast::Layout::kRowMajor, clblast::Transpose::kNo,
+                           clblast::Transpose::kNo, m, n, k, 1, a.allocation().buffer(), 0, k,
+                           b.allocation().buffer(), 0, n, 0, c.allocation().buffer(), 0, n, &queue);
+  runtime::check(static_cast<cl_int>(status), "CLBlast's Gemm");
+}
+
+void lengths(benchmark::internal::Benchmark* row) {
+  row->Arg(16)->Arg(1'000'003)->Arg(1 << 26)->UseRealTime()->Unit(benchmark::kMicrosecond);
+}
+
+void shapes(benchmark::internal::Benchmark* row) {
+  row->Args({100, 1000, 784})->Args({256, 256, 256})->Args({1025, 1025, 1025});
+  row->Args({4096, 4096, 4096})->UseRealTime()->Unit(benchmark::kMicrosecond);
+}
+
+using In = const Array&;
+BENCHMARK_CAPTURE(streaming, driver_copy, 2, copy_with_driver)->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, copy, 2, [](In a, In) { copy(a); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, add, 3, [](In a, In b) { add(a, b); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, exp, 2, [](In a, In) { exp(a); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, sum, 1, [](In a, In) { sum(a); })->Apply(lengths);
+BENCHMARK_CAPTURE(product, matmul, [](In a, In b, In) { matmul(a, b); })->Apply(shapes);
+BENCHMARK_CAPTURE(product, clblast, multiply_with_clblast)->Apply(shapes);
+
+}  // namespace
+}  // namespace clarray
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  benchmark::AddCustomContext("OpenCL device", clarray::devices()[0].name);
+  benchmark::RunSpecifiedBenchmarks();
+}
