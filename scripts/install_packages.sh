@@ -62,7 +62,7 @@ apt_build() {
 
 apt_driver() { [[ $(clinfo --list 2>/dev/null) == *"Device #"* ]] || ensure pocl-opencl-icd; }
 apt_data() { ensure dataset-fashion-mnist; }
-apt_test() { ensure libgtest-dev libgmock-dev libbenchmark-dev oclgrind; }
+apt_test() { ensure libgtest-dev libgmock-dev libbenchmark-dev librandom123-dev; }
 
 # Versions of clang-format disagree on small things, so take the project's where there is a choice.
 apt_lint() {
@@ -90,7 +90,7 @@ brew_build() {
 
 brew_driver() { :; } # macOS comes with one.
 brew_data() { :; }   # The example downloads it.
-brew_test() { ensure googletest google-benchmark; }
+brew_test() { ensure googletest google-benchmark random123; }
 brew_lint() { ensure llvm; }
 
 # Installs those of the given packages that are missing.

@@ -4,12 +4,14 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 # One program for each prefix: dialect_*.cpp need no device, and device_*.cpp run kernels.
 foreach(suite dialect device)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}_*.cpp)
-  if(sources)
   add_executable(${suite}_tests ${sources})
   target_link_libraries(${suite}_tests PRIVATE
     clarray_internal Eigen3::Eigen GTest::gmock GTest::gtest_main)
   # Optimising the tests themselves would take longer than it saves.
   target_compile_options(${suite}_tests PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
   add_test(NAME ${suite} COMMAND ${suite}_tests)
-  endif()
 endforeach()
+
+# The kernels that GPUs get, on whatever device there is.
+add_test(NAME gpu_kernels COMMAND device_tests --gtest_filter=Elementwise*:Reduction*)
+set_tests_properties(gpu_kernels PROPERTIES ENVIRONMENT CLARRAY_KERNEL_SHAPE=gpu)
