@@ -1,5 +1,6 @@
-// Fills in kernels/map.cl and kernels/reduce.cl. In the generated code, operand N is the argument
-// `argN`, `atN` is the offset of its current element, and `outN_L` is its result in lane L.
+// Fills in kernels/map.cl, map_runs.cl and reduce.cl. In the generated code, operand N is the
+// argument `argN`, `atN` is the offset of its current element, and `outN_L` is its result in lane
+// L.
 #include "engine/codegen.h"
 
 #include <fmt/core.h>
@@ -55,9 +56,27 @@ class Generator {
 
   std::string map_kernel() const {
     Fields fields = common_fields();
-    fields["all_lanes"] = map_lanes(plan_.width);
-    fields["one_lane"] = map_lanes(1);
+    const std::string start = locate(plan_.outer, "outer", "index", "offset_", "at");
+    fields["all_lanes"] = start + map_lanes(plan_.width, "index");
+    fields["one_lane"] = start + map_lanes(1, "index");
     return fill_in(runtime::kernel_file("map.cl"), fields);
+  }
+
+  std::string map_runs_kernel() const {
+    const int last = plan_.outer.shape.size() - 1;
+    Fields fields = common_fields();
+    fields["locate_row"] = locate(plan_.outer, "outer", "index", "offset_", "row");
+    fields["left_in_row"] = last > 0 ? format("outer_extent_{0} - outer{0}", last) : "end";
+    bool independent = true;
+    for (int n = 0; n < count_; ++n) {
+      independent = independent && plan_.access[n] != Access::kRaw;
+      if (!is_located(plan_.access[n])) continue;
+      fields["one_step"] += format("const clarray_index at{0} = row{0} + step * {1};\n", n,
+                                   stride(plan_.outer, "outer", n, last));
+    }
+    fields["one_step"] += map_lanes(1, "index + step");
+    fields["independent"] = independent ? "1" : "0";
+    return fill_in(runtime::kernel_file("map_runs.cl"), fields);
   }
 
   std::string reduce_kernel(bool cooperative) const {
@@ -229,8 +248,8 @@ class Generator {
   }
 
   // Every load comes before any store, so an output may be the same view as an input.
-  std::string map_lanes(int width) const {
-    std::string code = locate(plan_.outer, "outer", "index", "offset_", "at");
+  std::string map_lanes(int width, std::string_view index) const {
+    std::string code;
     std::string stores;
     for (int n = 0; n < count_; ++n) {
       if (plan_.access[n] == Access::kRaw) continue;
@@ -238,7 +257,7 @@ class Generator {
       if (is_output(n)) stores += store_output(n, width);
     }
     for (int lane = 0; lane < width; ++lane) {
-      code += format("site.index = index + {};\n{};\n", lane, call("", "", {true, true}, lane));
+      code += format("site.index = {} + {};\n{};\n", index, lane, call("", "", {true, true}, lane));
     }
     return code + stores;
   }
@@ -281,11 +300,12 @@ class Generator {
 
 std::string generate_source(const Plan& plan, const Tuning& tuning, bool has_fp64) {
   const Generator generator(plan);
-  return format(
-      "#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_FP64 {:d}\n{}\n{}\n{}{}", plan.wide,
-      has_fp64, runtime::kernel_file("prelude.cl"), plan.command.body->source,
-      generator.numbers_type(),
-      plan.is_reduction() ? generator.reduce_kernel(tuning.cooperative) : generator.map_kernel());
+  const std::string kernel = plan.is_reduction()  ? generator.reduce_kernel(tuning.cooperative)
+                             : tuning.cooperative ? generator.map_kernel()
+                                                  : generator.map_runs_kernel();
+  return format("#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_FP64 {:d}\n{}\n{}\n{}{}",
+                plan.wide, has_fp64, runtime::kernel_file("prelude.cl"), plan.command.body->source,
+                generator.numbers_type(), kernel);
 }
 
 }  // namespace clarray::engine

@@ -54,10 +54,6 @@ cl::Buffer buffer_holding(const cl::Context& context, void* data, size_t bytes) 
   return buffer;
 }
 
-const long kFlushEvery =
-    std::getenv("K_FLUSH") ? std::atol(std::getenv("K_FLUSH")) : 1;  // TEMPORARY
-long flush_count = 0;
-
 }  // namespace
 
 Engine& Engine::of(int device) {
@@ -103,7 +99,7 @@ Engine::Kernel& Engine::kernel_for(const Plan& plan) {
   if (plan.is_reduction()) {
     limit = std::min<uint64_t>(limit, info.local_memory / 2 / plan.command.body->accumulator_bytes);
   }
-  int64_t group_size = plan.is_reduction() ? tuning_.reduce_group_size : tuning_.map_group_size;
+  int64_t group_size = tuning_.group_size;
   while (group_size > 1 && static_cast<size_t>(group_size) > limit) group_size /= 2;
   return kernels_.emplace(std::move(key), Kernel{std::move(handle), group_size}).first->second;
 }
@@ -128,10 +124,9 @@ void Engine::run(const KernelCommand& command) {
   if (plan.is_reduction()) {
     launch_reduction(plan, kernel, argument);
   } else {
-    launch(plan, Stage{}, kernel, argument,
-           ceil_divide(plan.outer.shape.product(), kernel.group_size * plan.width));
+    launch(plan, Stage{}, kernel, argument, map_groups(plan, tuning_, kernel.group_size));
   }
-  if (++flush_count % kFlushEvery == 0) context_.current_queue()->flush();
+  context_.current_queue()->flush();
 }
 
 void Engine::launch_reduction(const Plan& plan, Kernel& kernel, cl_uint numbers_argument) {
@@ -177,7 +172,7 @@ void Engine::run(const OpaqueCommand& command) {
     for (const Array& array : *arrays) order_after_last_use(array.allocation().block());
   }
   command.enqueue(*context_.current_queue());
-  if (++flush_count % kFlushEvery == 0) context_.current_queue()->flush();
+  context_.current_queue()->flush();
 }
 
 void Engine::raise_faults() {

@@ -196,6 +196,12 @@ std::string Plan::key() const {
   return key;
 }
 
+int64_t map_groups(const Plan& plan, const Tuning& tuning, int64_t group_size) {
+  const int64_t size = plan.outer.shape.product();
+  if (tuning.cooperative) return ceil_divide(size, group_size * plan.width);
+  return std::min(ceil_divide(size, tuning.least_steps), tuning.busy_items);
+}
+
 std::vector<Stage> plan_stages(const Plan& plan, const Tuning& tuning, int64_t group_size) {
   const int64_t outputs = plan.outer.shape.product();
   const bool by_rows = reduces_rows(plan);

@@ -109,6 +109,9 @@ void visit_numbers(const Plan& plan, const Stage& stage, Visit visit) {
   visit({"by_rows"}, stage.by_rows);
 }
 
+// The work-groups that an elementwise plan needs.
+int64_t map_groups(const Plan& plan, const Tuning& tuning, int64_t group_size);
+
 // The passes of a reduction, for work-groups of `group_size`, a power of two.
 std::vector<Stage> plan_stages(const Plan& plan, const Tuning& tuning, int64_t group_size);
 
