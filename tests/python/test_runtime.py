@@ -1,0 +1,141 @@
+"""Devices, streams, the memory pool and the life of a process, as CuPy's programs use them."""
+
+import os
+import threading
+
+import numpy
+import pytest
+from numpy.testing import assert_array_equal
+
+import clarray
+from clarray import cuda
+from python_process import run_code, without_drivers
+
+
+def test_with_stream_nests_and_restores():
+    outer, inner = cuda.Stream(), cuda.Stream(non_blocking=True)
+    with outer:
+        with pytest.raises(KeyError), inner:
+            assert cuda.get_current_stream() is inner
+            raise KeyError
+        assert cuda.get_current_stream() is outer
+    assert cuda.get_current_stream() == cuda.Stream.null != outer
+
+
+def test_each_thread_has_its_own_current_stream():
+    seen = []
+    with cuda.Stream():
+        thread = threading.Thread(target=lambda: seen.append(cuda.get_current_stream()))
+        thread.start()
+        thread.join()
+    assert seen == [cuda.Stream.null]
+
+
+def test_array_moves_between_streams_without_events():
+    streams = [cuda.Stream(non_blocking=True) for _ in range(3)]
+    a = clarray.zeros(100_000, "f")
+    for step in range(30):
+        with streams[step % 3]:
+            a += clarray.asarray(numpy.full(a.shape, step, "f"))
+    assert_array_equal(a.get(), sum(range(30)))
+
+
+def test_event_is_done_after_a_stream_that_waited_for_it():
+    producer, consumer = cuda.Stream(), cuda.Stream()
+    with producer:
+        a = clarray.zeros(4_000_000, "f")
+        for _ in range(10):
+            a += a
+    event = producer.record()
+    consumer.wait_event(event)
+    consumer.synchronize()
+    assert event.done
+
+
+def test_pool_counts_and_frees():
+    pool = clarray.get_default_memory_pool()
+    a = clarray.empty(2**20, "u1")
+    pool.free_all_blocks()
+    used = pool.used_bytes()
+    del a
+    assert (pool.used_bytes(), pool.free_bytes()) == (used - 2**20, 2**20)
+    pool.free_all_blocks()
+    assert pool.total_bytes() == used - 2**20
+
+
+def test_too_large_an_array_is_a_memory_error_with_its_size():
+    with pytest.raises(cuda.memory.OutOfMemoryError, match=str(2**50)) as error:
+        clarray.empty(2**50, "u1")
+    assert isinstance(error.value, MemoryError)
+
+
+def test_pointers_subtract():
+    a = clarray.empty((4, 5), "f")
+    assert a[2, 1:].data.ptr - a.data.ptr == 44
+
+
+def test_unknown_device_is_refused_and_the_current_one_kept():
+    with pytest.raises(ValueError, match="no device 99"), cuda.Device(99):
+        pass
+    assert cuda.Device().id == 0
+
+
+def test_two_devices_keep_their_arrays_apart():
+    code = """
+        import clarray, pytest
+        if clarray.cuda.runtime.getDeviceCount() < 2:
+            raise SystemExit(print("one device"))
+        a = clarray.array([1, 2], "f")
+        with clarray.cuda.Device(1):
+            b = clarray.asarray(a)
+        assert (b + b).device.id == 1 and (b + b).tolist() == [2, 4]
+        with pytest.raises(ValueError, match="different devices"):
+            a += b
+        assert a.tolist() == [1, 2]
+    """
+    if "one device" in run_code(code, POCL_DEVICES="pthread pthread").stdout:
+        pytest.skip("there is one device, and no PoCL to make a second")
+
+
+def test_first_use_without_a_driver_says_what_to_install(tmp_path):
+    code = """
+        import clarray
+        assert not clarray.cuda.is_available()
+        clarray.zeros(3)
+    """
+    assert "pocl-opencl-icd" in run_code(code, status=1, **without_drivers(tmp_path)).stderr
+
+
+def test_compiled_kernels_are_kept_in_the_cache_folder(tmp_path):
+    folder = tmp_path / "déjà vu"
+    code = "import clarray; assert clarray.full(3, 7, 'f').tolist() == [7, 7, 7]"
+    run_code(code, CLARRAY_CACHE_DIR=folder)
+    written = {file: file.stat().st_mtime_ns for file in folder.iterdir()}
+    run_code(code, CLARRAY_CACHE_DIR=folder)
+    assert written
+    assert written == {file: file.stat().st_mtime_ns for file in folder.iterdir()}
+
+
+def test_exit_is_clean_with_work_in_flight():
+    code = """
+        import clarray
+        a = clarray.zeros(4_000_000, "f")
+        clarray.cuda.Stream().use()
+        for _ in range(50):
+            a += a
+    """
+    assert run_code(code).stderr == ""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_forked_child_is_told_to_spawn():
+    code = """
+        import os, sys, warnings, clarray
+        warnings.simplefilter("ignore", DeprecationWarning)  # of forking with threads
+        a = clarray.zeros(3, "f")
+        if os.fork() == 0:
+            a += a
+        status = os.waitstatus_to_exitcode(os.wait()[1])
+        assert (status, a.tolist()) == (1, [0, 0, 0])
+    """
+    assert "spawn" in run_code(code).stderr
