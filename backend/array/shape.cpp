@@ -18,7 +18,7 @@ int64_t checked_size(const Dims& shape, Dtype dtype) {
     if (length < 0) fail<ValueError>("negative dimensions are not allowed: {}", to_string(shape));
     if (length > 0) bytes *= static_cast<double>(length);
   }
-  if (bytes > 0x1p62) {
+  if (bytes >= 0x1p62) {
     fail<ValueError>("array is too big: shape {} of {}", to_string(shape), name_of(dtype));
   }
   return shape.product();

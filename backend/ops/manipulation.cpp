@@ -63,6 +63,7 @@ Dims joined_shape(const std::vector<Array>& arrays, int axis) {
                        to_string(arrays[0].shape()), to_string(other), i, axis);
     }
     shape[axis] += other[axis];
+    checked_size(shape, Dtype::kInt8);  // before the next sum can overflow
   }
   return shape;
 }

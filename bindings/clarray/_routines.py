@@ -83,15 +83,15 @@ def divmod(x1: Any, x2: Any) -> tuple[ndarray, ndarray]:
 
 
 def count_nonzero(a: ndarray, axis: Any = None, *, keepdims: bool = False) -> ndarray:
-    return _core.sum(a.astype(bool, copy=False), axis, keepdims=keepdims)
+    return _core.sum(_ufuncs["not_equal"](a, False), axis, keepdims=keepdims)
 
 
 def outer(a: ndarray, b: ndarray, out: ndarray | None = None) -> ndarray:
-    return _ufuncs["multiply"](a.reshape(-1, 1), b.reshape(1, -1), out=out)
+    return _ufuncs["multiply"](_core.reshape(a, (-1, 1)), _core.reshape(b, -1), out=out)
 
 
 def vdot(a: ndarray, b: ndarray) -> ndarray:
-    return _core.dot(a.reshape(-1), b.reshape(-1))
+    return _core.dot(_core.reshape(a, -1), _core.reshape(b, -1))
 
 
 def isclose(

@@ -17,7 +17,7 @@ CLARRAY_UFUNC(remainder, 2, kSame, kNext, "LOCAL(modulo)(a, b)", "LOCAL(modulo)(
 CLARRAY_UFUNC(fmod, 2, kSame, kNext, "LOCAL(rest)(a, b)", "fmod(a, b)", "floor_divide.cl")
 CLARRAY_UFUNC(power, 2, kSame, kNext, "LOCAL(power)(a, b, site)", "b == 2 ? a * a : pow(a, b)", "power.cl")
 CLARRAY_UFUNC(negative, 1, kSame, kRefuse, "0 - (U)a", "-a")
-CLARRAY_UFUNC(positive, 1, kSame, kRefuse, "a", "a")
+CLARRAY_UFUNC(positive, 1, kSame, "a", "a", "a")
 CLARRAY_UFUNC(conjugate, 1, kSame, kNext, "a", "a")
 CLARRAY_UFUNC(absolute, 1, kSame, "a", "a < 0 ? 0 - (U)a : (U)a", "fabs(a)")
 CLARRAY_UFUNC(fabs, 1, kSame, kNext, kNext, "fabs(a)")
