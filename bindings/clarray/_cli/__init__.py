@@ -4,10 +4,10 @@ import argparse
 import sys
 
 import clarray
-from clarray._cli import info, install, run
+from clarray._cli import check, info, install, run
 from clarray._cli.error import CommandError
 
-_COMMANDS = {"run": run, "info": info, "install": install}
+_COMMANDS = {"run": run, "info": info, "check": check, "install": install}
 
 
 def main() -> int:
