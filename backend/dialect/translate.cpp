@@ -161,12 +161,15 @@ class Kernel {
   Body body_;
 };
 
-// Writes the four functions of a reduction.
+// Writes the four functions of a reduction. Where the user gives no identity, the accumulator also
+// says whether it holds a term yet, and one that holds none serves as the identity.
 class Reduction {
  public:
   Reduction(Kernel& kernel, const ReductionSource& source, const Binding& binding)
-      : kernel_(kernel), out_(kernel.out), dtype_(accumulator_dtype(source.reduce_type, binding)) {
-    out_.add_to_file(fmt::format("typedef {} {};", out_.spell(dtype_), name("acc")));
+      : kernel_(kernel),
+        out_(kernel.out),
+        dtype_(accumulator_dtype(source.reduce_type, binding)),
+        has_identity_(!source.identity.empty()) {
     write_identity(source.identity);
     write_map(source.map_expr);
     write_combine(source.reduce_expr);
@@ -174,7 +177,9 @@ class Reduction {
   }
 
   // A float16 is held in a float.
-  int accumulator_bytes() const { return itemsize(promoted(out_.on_device(dtype_))); }
+  int accumulator_bytes() const {
+    return itemsize(promoted(out_.on_device(dtype_))) * (has_identity_ ? 1 : 2);
+  }
 
  private:
   using Elements = Kernel::Elements;
@@ -209,24 +214,38 @@ class Reduction {
     std::vector<std::string> parameters = kernel_.declare_arguments(scope, elements);
     for (size_t k = 0; k < accumulators.size(); ++k) {
       const std::string code(accumulators[k]);
-      kernel_.declare(scope, accumulators[k], variable(scalar_type(dtype_), code));
+      kernel_.declare(scope, accumulators[k],
+                      variable(scalar_type(dtype_), has_identity_ ? code : code + ".value"));
       parameters.insert(parameters.begin() + k, name("acc") + ' ' + code);
     }
     return parameters;
   }
 
+  std::string return_struct(std::string_view value, bool has_term) const {
+    return fmt::format("const {} result = {{{}, {:d}}}; return result;", name("acc"), value,
+                       has_term);
+  }
+
   void write_returning(std::string_view part, const std::vector<std::string>& parameters,
                        Tokens tokens) {
-    kernel_.translator.translate_result(kernel_.parser.parse_expression(std::move(tokens)), dtype_);
+    const std::string value = kernel_.translator.translate_value(
+        kernel_.parser.parse_expression(std::move(tokens)), dtype_);
+    out_.line(has_identity_ ? fmt::format("return {};", value) : return_struct(value, true));
     out_.finish_function(name("acc"), name(part), parameters);
   }
 
   void write_identity(std::string_view text) {
     Scope scope(kernel_.translator);
     const std::vector<std::string> parameters = open(scope, {}, Elements::kNone);
-    Tokens tokens = kernel_.tokens_of("identity", text);
-    if (tokens.size() == 1) tokens.insert(tokens.begin(), {Token::kNumber, "0", tokens[0].where});
-    write_returning("identity", parameters, std::move(tokens));
+    const std::string_view type = out_.spell(dtype_);
+    if (has_identity_) {
+      out_.add_to_file(fmt::format("typedef {} {};", type, name("acc")));
+      return write_returning("identity", parameters, kernel_.tokens_of("identity", text));
+    }
+    out_.add_to_file(
+        fmt::format("typedef struct {{ {} value; uchar has_term; }} {};", type, name("acc")));
+    out_.line(return_struct("0", false));
+    out_.finish_function(name("acc"), name("identity"), parameters);
   }
 
   void write_map(std::string_view text) {
@@ -242,6 +261,7 @@ class Reduction {
   void write_combine(std::string_view text) {
     Scope scope(kernel_.translator);
     const std::vector<std::string> parameters = open(scope, {"a", "b"}, Elements::kNone);
+    if (!has_identity_) out_.line("if (!a.has_term || !b.has_term) return a.has_term ? a : b;");
     write_returning("combine", parameters, kernel_.tokens_of("reduce_expr", text));
   }
 
@@ -257,6 +277,7 @@ class Reduction {
   Kernel& kernel_;
   Emitter& out_;
   Dtype dtype_;
+  bool has_identity_;
 };
 
 }  // namespace

@@ -157,7 +157,7 @@ TEST(DialectBody, DividesIndicesNarrowlyAndGuardsOnlyWhereNeeded) {
 }
 
 TEST(DialectReduction, TakesItsAccumulatorFromTheSource) {
-  ReductionSource source{"x", "a + b", "y = a", "", "typedef double wide;"};
+  ReductionSource source{"x", "a + b", "y = a", "0", "typedef double wide;"};
   const Binding binding = bind("T x", "T y", Dtype::kFloat16);
   const Body narrow = translate(source, binding);
   EXPECT_TRUE(contains(narrow.source, fmt::format("typedef float {}_acc;", narrow.name)));
@@ -172,6 +172,9 @@ TEST(DialectReduction, TakesItsAccumulatorFromTheSource) {
   EXPECT_EQ(wide.accumulator_bytes, 8);
   EXPECT_EQ(wide.parameters[1].passing, Passing::kInOut);
   EXPECT_TRUE(wide.uses_index);
+
+  source.identity = "";
+  EXPECT_EQ(translate(source, binding).accumulator_bytes, 16);
 }
 
 TEST(DialectDeclarations, AreParsed) {

@@ -20,8 +20,8 @@ void Translator::translate_element(const Statements& statements) {
   frame_.is_in_element = false;
 }
 
-void Translator::translate_result(const Expression& expression, Dtype dtype) {
-  out_.line(fmt::format("return {};", bare(convert(out_, evaluate(expression), dtype))));
+std::string Translator::translate_value(const Expression& expression, Dtype dtype) {
+  return bare(convert(out_, evaluate(expression), dtype));
 }
 
 void Translator::statement(const Statement& item) {

@@ -59,7 +59,8 @@ class Translator {
   void translate(const Statements& statements);
   // As a loop over elements would run them: `continue` and `break` end this element.
   void translate_element(const Statements& statements);
-  void translate_result(const Expression& expression, Dtype dtype);
+  // The code of an expression, converted to `dtype`.
+  std::string translate_value(const Expression& expression, Dtype dtype);
   // `deduce_from` is the initializer that gives `auto` its type.
   Type resolve(const TypeName& name, const Value* deduce_from = nullptr);
 
