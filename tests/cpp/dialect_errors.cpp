@@ -50,6 +50,7 @@ TEST(DialectErrors, NameBadSyntax) {
       {"y = 1.5.2", "malformed"},
       {"y = 99999999999999999999", "too large"},
       {"float32 z = x", "unknown type 'float32'"},
+      {"y = max<T>(x, 0)", "'max' takes no template arguments"},
       {"long float z", "do not make a type"},
       {"int f(int k) { return k; }", "must be defined in the preamble"},
       {"case 1: y = 1", "directly in the block of a switch"},
@@ -99,6 +100,9 @@ TEST(DialectErrors, NameWhatIsNotSupported) {
   expect_errors({
       {"y = reinterpret_cast<const T*>(n)[i]", "an integer cannot become a pointer"},
       {"y = *(double*)&w[0]", "is not supported"},
+      {"const T& z = n ? x : y", "a reference to the result of '?'"},
+      {"const T& z{y += 1}", "a reference to the result of '+='"},
+      {"const T& z = ++y", "a reference to the result of '++'"},
       {"y = threadIdx.x", "'threadIdx' is not supported"},
       {"y = __shfl_down_sync(~0, x, 1)", "'__shfl_down_sync' is not supported"},
       {"__shared__ T tile[8]", "'__shared__' is not supported"},

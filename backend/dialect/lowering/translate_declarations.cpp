@@ -5,6 +5,21 @@
 #include "dialect/lowering/translator.h"
 
 namespace clarray::dialect {
+namespace {
+
+// In C++ these operators can give an object itself. Here they give a copy of its value, so a
+// reference to that would miss later changes.
+void refuse_reference_to_copy(const Expression& initializer) {
+  const Expression& bound =
+      initializer.kind == Expression::kList ? *initializer.operands[0] : initializer;
+  if (bound.kind == Expression::kAssignment ||
+      (bound.kind != Expression::kPostfix && is_among(bound.text, "? , ++ --"))) {
+    fail_at(bound.where, "a reference to the result of '{}' is not supported; use a plain variable",
+            bound.text);
+  }
+}
+
+}  // namespace
 
 void Translator::declare_variable(const Declarator& declarator) {
   const TypeName& written = declarator.type;
@@ -20,6 +35,7 @@ void Translator::declare_variable(const Declarator& declarator) {
     out_.fail("variables of type '{}' are not supported", describe(type));
   }
   if (written.is_reference && !given) out_.fail("a reference needs an initializer");
+  if (written.is_reference) refuse_reference_to_copy(*declarator.initializer);
 
   // A variable without an initializer starts as zero, so that results never vary between runs.
   Value value = given ? *given : zero_of(out_, scalar_type(Dtype::kInt32));

@@ -113,6 +113,10 @@ const Expression* Parser::name_or_call() {
   if (kind == NameKind::kUndeclared && is_identifier(peek())) {
     fail_at(name.where, "unknown type '{}'", name.text);
   }
+  if (kind != NameKind::kTemplate && next_is("<") && starts_type_name(1) &&
+      peek(1).text != "decltype") {
+    fail_at(name.where, "'{}' takes no template arguments", name.text);
+  }
   const bool has_template_arguments = kind == NameKind::kTemplate && next_is("<");
   if (!has_template_arguments && !next_is("(")) return make(Expression::kName, name);
   Expression* call = make(Expression::kCall, name);
