@@ -26,6 +26,8 @@ class Signature {
         parameters_(dialect::parse_declarations(in_params)),
         inputs_(parameters_.size()),
         scalar_passing_(scalar_passing) {
+    // It opens every message, which `what()` would then cut short.
+    if (name_.find('\0') != name_.npos) fail<ValueError>("a kernel's name cannot hold a NUL");
     for (const dialect::Declaration& output : dialect::parse_declarations(out_params)) {
       parameters_.push_back(output);
     }
@@ -51,7 +53,7 @@ class Signature {
   // Checks the arguments, and finds the dtype of each placeholder. Arrays fix them; scalars adapt.
   Placeholders bind(const std::vector<Operand>& arguments) const {
     if (arguments.size() != inputs_ && arguments.size() != parameters_.size()) {
-      fail<TypeError>("{} takes {} arguments, or {} with its outputs, not {}", name_, inputs_,
+      fail<TypeError>("{} takes {} argument(s), or {} with its outputs, not {}", name_, inputs_,
                       parameters_.size(), arguments.size());
     }
     Placeholders placeholders;
@@ -189,9 +191,15 @@ std::vector<Array> ElementwiseKernel::operator()(std::vector<Operand> arguments,
   Signature& signature = state_->signature;
   const Placeholders placeholders = signature.bind(arguments);
   std::optional<Dims> shape = signature.loop_shape(arguments, arguments.size());
-  if (shape.has_value() == size.has_value()) {
-    fail<ValueError>("{}: give `size` if, and only if, every array is raw", signature.name());
+  if (shape && size) {
+    fail<ValueError>("{}: `size` is only for calls whose arrays are all raw; these have shape {}",
+                     signature.name(), to_string(*shape));
   }
+  if (!shape && !size) {
+    fail<ValueError>("{}: every argument is raw or a scalar, so the call needs `size`",
+                     signature.name());
+  }
+  if (size && *size < 0) fail<ValueError>("{}: `size` is negative: {}", signature.name(), *size);
   if (size) shape = Dims{checked_size({*size}, Dtype::kBool)};
   std::vector<Array> outputs =
       signature.complete(arguments, placeholders, *shape, size.has_value());

@@ -1,7 +1,7 @@
 """Users' own kernels. docs/kernels.md describes their language."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from clarray import _core
 from clarray._core import ndarray
@@ -10,16 +10,41 @@ from clarray.cuda.stream import Stream, using
 
 def _refuse_macro_options(options: Sequence[str]) -> None:
     """Compiler options are CUDA's, and only those that define a macro could change the meaning."""
-    for option in options:
+    for option in options.split() if isinstance(options, str) else options:
         if option.startswith(("-D", "-U", "--define-macro", "--undefine-macro")):
             raise NotImplementedError(f"put {option!r} in the preamble as a #define or #undef")
 
 
-class ElementwiseKernel:
+class _Kernel:
+    """Holds a kernel of the C++ library, and the strings to make it again after a pickle."""
+
+    _make: ClassVar[Any]
+
+    def __init__(self, **definition: str) -> None:
+        for part, text in definition.items():
+            if not isinstance(text, str):
+                raise TypeError(f"a kernel's {part} must be a string, not {text!r}")
+        self._definition = [text.encode() for text in definition.values()]
+        self._kernel = self._make(*self._definition)
+        self.name = self.__name__ = definition["name"]
+        self.nin: int = self._kernel.nin
+        self.nout: int = self._kernel.nout
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_kernel": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._kernel = self._make(*self._definition)
+
+
+class ElementwiseKernel(_Kernel):
     """Runs `operation` once for each element of the broadcast arguments, as CuPy's class does.
 
     `reduce_dims` and a call's `block_size` are accepted, and clarray chooses for itself.
     """
+
+    _make = _core.ElementwiseKernel
 
     def __init__(
         self,
@@ -37,14 +62,17 @@ class ElementwiseKernel:
         after_loop: str = "",
     ) -> None:
         _refuse_macro_options(options)
-        self._kernel = _core.ElementwiseKernel(
-            in_params, out_params, operation, name, preamble, loop_prep, after_loop
+        super().__init__(
+            in_params=in_params,
+            out_params=out_params,
+            operation=operation,
+            name=name,
+            preamble=preamble,
+            loop_prep=loop_prep,
+            after_loop=after_loop,
         )
-        self.name = self.__name__ = name
         self.operation = operation
         self.preamble = preamble
-        self.nin: int = self._kernel.nin
-        self.nout: int = self._kernel.nout
         self.no_return = no_return
         self.return_tuple = return_tuple
 
@@ -64,8 +92,10 @@ class ElementwiseKernel:
         return outputs[0] if self.nout == 1 and not self.return_tuple else outputs
 
 
-class ReductionKernel:
+class ReductionKernel(_Kernel):
     """Maps each element, reduces over axes and maps each result, as CuPy's class does."""
+
+    _make = _core.ReductionKernel
 
     def __init__(
         self,
@@ -82,20 +112,17 @@ class ReductionKernel:
         options: Sequence[str] = (),
     ) -> None:
         _refuse_macro_options(options)
-        self._kernel = _core.ReductionKernel(
-            in_params,
-            out_params,
-            map_expr,
-            reduce_expr,
-            post_map_expr,
-            "" if identity is None else str(identity),
-            name,
-            reduce_type or "",
-            preamble,
+        super().__init__(
+            in_params=in_params,
+            out_params=out_params,
+            map_expr=map_expr,
+            reduce_expr=reduce_expr,
+            post_map_expr=post_map_expr,
+            identity="" if identity is None else str(identity),
+            name=name,
+            reduce_type="" if reduce_type is None else reduce_type,
+            preamble=preamble,
         )
-        self.name = self.__name__ = name
-        self.nin: int = self._kernel.nin
-        self.nout: int = self._kernel.nout
 
     def __call__(
         self,
@@ -105,8 +132,18 @@ class ReductionKernel:
         keepdims: bool = False,
         stream: Stream | None = None,
     ) -> Any:
+        if out is not None:
+            if self.nout != 1:
+                raise TypeError(
+                    f"{self.name} has {self.nout} outputs; pass them after the inputs, not as `out`"
+                )
+            if len(args) != self.nin:
+                raise TypeError(
+                    f"{self.name} takes {self.nin} argument(s) beside `out`, not {len(args)}"
+                )
+            args = (*args, out)
         with using(stream):
-            outputs = self._kernel.run(args if out is None else (*args, out), axis, keepdims)
+            outputs = self._kernel.run(args, axis, bool(keepdims))
         return outputs[0] if self.nout == 1 else outputs
 
 

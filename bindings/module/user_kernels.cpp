@@ -11,6 +11,15 @@ std::vector<Operand> to_operands(const py::tuple& arguments) {
   return operands;
 }
 
+// CuPy's default is -1.
+std::optional<int64_t> to_size(py::handle object) {
+  if (object.is_none()) return std::nullopt;
+  const int64_t size = PyNumber_AsSsize_t(object.ptr(), PyExc_ValueError);
+  if (size != -1) return size;
+  if (PyErr_Occurred() != nullptr) throw py::error_already_set();
+  return std::nullopt;
+}
+
 // Outputs that the caller passed come back as the same objects.
 py::tuple to_results(const std::vector<Array>& outputs, const py::tuple& arguments, size_t inputs) {
   py::tuple results(outputs.size());
@@ -36,9 +45,9 @@ void bind_user_kernels(py::module_& module) {
                        Text after_loop) {
         return ElementwiseKernel({in, out, operation, name, preamble, loop_prep, after_loop});
       }))
-      .def("run", [](const ElementwiseKernel& kernel, const py::tuple& arguments,
-                     std::optional<int64_t> size) {
-        return to_results(kernel(to_operands(arguments), size), arguments, kernel.input_count());
+      .def("run", [](const ElementwiseKernel& kernel, const py::tuple& arguments, py::handle size) {
+        return to_results(kernel(to_operands(arguments), to_size(size)), arguments,
+                          kernel.input_count());
       });
   bind_kernel<ReductionKernel>(module, "ReductionKernel")
       .def(py::init([](Text in, Text out, Text map, Text reduce, Text post_map, Text identity,
