@@ -98,6 +98,11 @@ bool broadcasts_to(const Dims& from, const Dims& to) {
                     [](int64_t have, int64_t want) { return have == 1 || have == want; });
 }
 
+void refuse_output(std::string_view op, const Dims& result, const Array& out) {
+  fail<ValueError>("{}: a result of shape {} does not fit an output of shape {}", op,
+                   to_string(result), to_string(out.shape()));
+}
+
 Dims broadcast_strides(const Array& array, const Dims& shape) {
   Dims strides = Dims::filled(shape.size() - array.ndim(), 0);
   for (int axis = 0; axis < array.ndim(); ++axis) {

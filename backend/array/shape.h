@@ -34,6 +34,8 @@ Dims broadcast_shapes(std::string_view op, const Dims& a, const Dims& b);
 Dims broadcast_shape(std::string_view op, const std::vector<Operand>& operands);
 bool broadcasts_to(const Dims& from, const Dims& to);
 
+[[noreturn]] void refuse_output(std::string_view op, const Dims& result, const Array& out);
+
 // The strides of `array` once broadcast to `shape`: zero wherever it has length one.
 Dims broadcast_strides(const Array& array, const Dims& shape);
 

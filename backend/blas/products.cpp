@@ -3,8 +3,10 @@
 #include "array/shape.h"
 #include "blas/gemm.h"
 #include "clarray/manipulation.h"
+#include "clarray/promotion.h"
 #include "clarray/ufunc.h"
 #include "clarray/views.h"
+#include "ops/casting.h"
 #include "runtime/fail.h"
 
 namespace clarray {
@@ -19,14 +21,13 @@ namespace {
       b_axis);
 }
 
-Array deliver(std::string_view op, const Array& result, const std::optional<Array>& out) {
-  if (!out) return result;
-  if (out->shape() != result.shape()) {
-    fail<ValueError>("{}: a result of shape {} does not fit an output of shape {}", op,
-                     to_string(result.shape()), to_string(out->shape()));
-  }
-  copyto(*out, result);
-  return *out;
+// NumPy's `dot` makes an array of a number before it promotes, so none is weak.
+Operand strong(const Operand& operand) {
+  return operand.is_weak() ? operand.scalar()->to(result_type({operand})) : operand;
+}
+
+Dims shape_of(const Operand& operand) {
+  return operand.array() != nullptr ? operand.array()->shape() : Dims();
 }
 
 // The axes are valid and distinct.
@@ -48,11 +49,13 @@ Array contract(std::string_view op, const Array& a, const Array& b, const Dims& 
 
 }  // namespace
 
-Array matmul(const Array& a, const Array& b, const std::optional<Array>& out) {
-  if (a.ndim() == 0 || b.ndim() == 0) {
+Array matmul(const Operand& left, const Operand& right, const std::optional<Array>& out) {
+  if (shape_of(left).empty() || shape_of(right).empty()) {
     fail<ValueError>("matmul: shapes {} and {} include a 0-d operand; use `*`",
-                     to_string(a.shape()), to_string(b.shape()));
+                     to_string(shape_of(left)), to_string(shape_of(right)));
   }
+  const Array& a = *left.array();
+  const Array& b = *right.array();
   const int b_axis = std::max(b.ndim() - 2, 0);
   if (a.shape().back() != b.shape()[b_axis]) fail_to_align("matmul", a, b, a.ndim() - 1, b_axis);
   Array product =
@@ -60,12 +63,17 @@ Array matmul(const Array& a, const Array& b, const std::optional<Array>& out) {
                  promote_types(a.dtype(), b.dtype()));
   if (a.ndim() == 1) product = squeeze(product, Dims{-2});
   if (b.ndim() == 1) product = squeeze(product, Dims{-1});
-  return deliver("matmul", product, out);
+  return ops::deliver("matmul", product, out);
 }
 
-Array dot(const Array& a, const Array& b, const std::optional<Array>& out) {
-  if (a.ndim() == 0 || b.ndim() == 0) return deliver("dot", multiply(a, b), out);
-  return deliver("dot", contract("dot", a, b, {a.ndim() - 1}, {std::max(b.ndim() - 2, 0)}), out);
+Array dot(const Operand& left, const Operand& right, const std::optional<Array>& out) {
+  if (shape_of(left).empty() || shape_of(right).empty()) {
+    return ops::deliver("dot", multiply(strong(left), strong(right)), out);
+  }
+  const Array& a = *left.array();
+  const Array& b = *right.array();
+  return ops::deliver("dot", contract("dot", a, b, {a.ndim() - 1}, {std::max(b.ndim() - 2, 0)}),
+                      out);
 }
 
 Array tensordot(const Array& a, const Array& b, const Dims& a_axes, const Dims& b_axes) {

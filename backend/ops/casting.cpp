@@ -1,5 +1,6 @@
 #include "ops/casting.h"
 
+#include "engine/command.h"
 #include "runtime/fail.h"
 
 namespace clarray::ops {
@@ -14,6 +15,14 @@ void check_cast(std::string_view op, Dtype from, Dtype to, Casting casting) {
 void check_cast(std::string_view op, const Operand& from, Dtype to, Casting casting) {
   if (from.is_weak() && (is_float(to) || (is_integer(to) && is_integer(from.dtype())))) return;
   check_cast(op, from.dtype(), to, casting);
+}
+
+Array deliver(std::string_view op, const Array& result, const std::optional<Array>& out) {
+  if (!out) return result;
+  if (out->shape() != result.shape()) refuse_output(op, result.shape(), *out);
+  check_cast(op, result.dtype(), out->dtype(), Casting::kSameKind);
+  engine::copy(op, *out, result);
+  return *out;
 }
 
 }  // namespace clarray::ops

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "clarray/array.h"
@@ -10,5 +11,8 @@ namespace clarray::ops {
 // or a higher one.
 void check_cast(std::string_view op, const Operand& from, Dtype to, Casting casting);
 void check_cast(std::string_view op, Dtype from, Dtype to, Casting casting);
+
+// `result`, or else `out` once the result has been copied into it under the rule `same_kind`.
+Array deliver(std::string_view op, const Array& result, const std::optional<Array>& out);
 
 }  // namespace clarray::ops

@@ -48,6 +48,8 @@ int64_t count_steps(const Scalar& start, const Scalar& stop, const Scalar& step,
     fail<ValueError>("arange: cannot count from {} to {} in steps of {}", to_string(start),
                      to_string(stop), to_string(step));
   }
+  // A quotient that underflows, as with an infinite step, still leaves the start in the range.
+  if (count == 0 && span != 0 && (span > 0) == (step.to_double() > 0)) return 1;
   if (!exact || std::abs(span) >= 0x1p62) return static_cast<int64_t>(std::max(count, 0.0));
   const auto distance = static_cast<int64_t>(stop.low_bits() - start.low_bits());
   const auto stride = static_cast<int64_t>(step.to(Dtype::kInt64).low_bits());
@@ -58,26 +60,33 @@ int64_t count_steps(const Scalar& start, const Scalar& stop, const Scalar& step,
 }  // namespace
 
 Array empty(const Dims& shape, Dtype dtype, Order order, int device) {
-  if (order != Order::kFortran) return {shape, dtype, device};
+  if (order == Order::kC) return {shape, dtype, device};
+  if (order != Order::kFortran) {
+    fail<ValueError>("order '{}' needs an array to follow; use 'C' or 'F'",
+                     order == Order::kAny ? 'A' : 'K');
+  }
   Dims axes = Dims::range(0, shape.size());
   std::reverse(axes.begin(), axes.end());
   return allocate(shape, axes, dtype, device);
 }
 
-Array empty_like(const Array& prototype, Dtype dtype, Order order) {
-  const bool follows = order == Order::kAny || order == Order::kKeep;
-  if (follows && !prototype.is_c_contiguous()) {
-    if (prototype.is_f_contiguous()) {
-      order = Order::kFortran;
-    } else if (order == Order::kKeep) {
-      Dims axes = Dims::range(0, prototype.ndim());
-      std::stable_sort(axes.begin(), axes.end(), [&](int64_t a, int64_t b) {
-        return std::abs(prototype.strides()[a]) > std::abs(prototype.strides()[b]);
-      });
-      return allocate(prototype.shape(), axes, dtype, prototype.device());
-    }
+Array empty_like(const Array& prototype, Dtype dtype, Order order,
+                 const std::optional<Dims>& shape) {
+  const Dims& lengths = shape ? *shape : prototype.shape();
+  if (order == Order::kKeep && lengths.size() != prototype.ndim()) order = Order::kC;
+  if (order == Order::kKeep && !has_order(prototype, Order::kAny)) {
+    Dims axes = Dims::range(0, prototype.ndim());
+    std::stable_sort(axes.begin(), axes.end(), [&](int64_t a, int64_t b) {
+      return std::abs(prototype.strides()[a]) > std::abs(prototype.strides()[b]);
+    });
+    return allocate(lengths, axes, dtype, prototype.device());
   }
-  return empty(prototype.shape(), dtype, order, prototype.device());
+  return empty(lengths, dtype, resolve_order(prototype, order), prototype.device());
+}
+
+Order resolve_order(const Array& array, Order order) {
+  if (order == Order::kC || order == Order::kFortran) return order;
+  return array.is_f_contiguous() && !array.is_c_contiguous() ? Order::kFortran : Order::kC;
 }
 
 Array full(const Dims& shape, const Scalar& value, Dtype dtype) {
@@ -101,8 +110,9 @@ Array arange(const Scalar& start, const Scalar& stop, const Scalar& step,
   const bool exact = !is_float(start.dtype()) && !is_float(stop.dtype()) && !is_float(step.dtype());
   const int64_t count = count_steps(start, stop, step, exact);
   const Dtype result = dtype.value_or(exact ? Dtype::kInt64 : default_float());
-  if (result == Dtype::kBool && count > 2) {
-    fail<TypeError>("arange: a bool range has at most 2 elements, not {}", count);
+  if (result == Dtype::kBool) {
+    if (count > 2) fail<TypeError>("arange: a bool range has at most 2 elements, not {}", count);
+    return astype(arange(start, stop, step), result);
   }
   if (count == 0) return {{0}, result};
 
@@ -114,8 +124,9 @@ Array arange(const Scalar& start, const Scalar& stop, const Scalar& step,
     return ramp(count, first, difference, result);
   }
   uint64_t difference = 0;
-  if (count > 1)
+  if (count > 1) {
     difference = exact ? step.low_bits() : second.to(result).low_bits() - first.low_bits();
+  }
   return ramp(count, first, Scalar(difference).to(Dtype::kUInt64), result);
 }
 

@@ -4,6 +4,7 @@
 #include "clarray/ufunc.h"
 #include "clarray/views.h"
 #include "ops/builtin.h"
+#include "ops/casting.h"
 #include "ops/selection.h"
 #include "runtime/fail.h"
 #include "runtime/kernel_files.h"
@@ -175,8 +176,9 @@ void set_item(const Array& array, const std::vector<Index>& indices, const Opera
   picks.scatter(values_for(array, picks.shape(), value));
 }
 
-Array take(const Array& array, const IndexArray& indices, std::optional<int64_t> axis) {
-  if (!axis || array.ndim() == 0) return take(reshape(array, {-1}), indices, axis.value_or(0));
+Array take(const Array& array, const IndexArray& indices, std::optional<int64_t> axis,
+           const std::optional<Array>& out) {
+  if (!axis || array.ndim() == 0) return take(reshape(array, {-1}), indices, axis.value_or(0), out);
   if (is_float(indices.indices.dtype())) {
     fail<TypeError>("take: indices must be integers, not {}", name_of(indices.indices.dtype()));
   }
@@ -184,7 +186,7 @@ Array take(const Array& array, const IndexArray& indices, std::optional<int64_t>
   const bool is_bool = indices.indices.dtype() == Dtype::kBool;
   expression.emplace_back(is_bool ? IndexArray{reinterpret(indices.indices, Dtype::kUInt8)}
                                   : indices);
-  return get_item(array, expression);
+  return ops::deliver("take", get_item(array, expression), out);
 }
 
 }  // namespace clarray

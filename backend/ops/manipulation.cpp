@@ -1,6 +1,7 @@
 #include "clarray/manipulation.h"
 
-#include "array/layout.h"
+#include <cstdlib>
+
 #include "clarray/promotion.h"
 #include "clarray/views.h"
 #include "engine/command.h"
@@ -25,9 +26,20 @@ Dims resolve_shape(const Array& array, Dims shape) {
   return shape;
 }
 
-bool reads_in_fortran_order(const Array& array, Order order) {
-  return order == Order::kFortran ||
-         (order == Order::kAny && array.is_f_contiguous() && !array.is_c_contiguous());
+// Slowest first. A broadcast axis has no place in memory, so it moves only to let another pass.
+Dims axes_in_memory_order(const Array& array) {
+  const Dims strides = broadcast_strides(array, array.shape());
+  Dims axes;
+  for (int axis = array.ndim() - 1; axis >= 0; --axis) {
+    const int64_t step = std::abs(strides[axis]);
+    int place = 0;
+    for (int i = 0; i < axes.size() && step != 0; ++i) {
+      const int64_t other = std::abs(strides[axes[i]]);
+      if (other > step) place = i + 1;
+    }
+    axes.insert(place, axis);
+  }
+  return axes;
 }
 
 // Copies `array` with axis i split into (outer[i], length, inner[i]) and broadcast along the new
@@ -100,7 +112,7 @@ void copyto(const Array& destination, const Operand& source, Casting casting) {
 Array reshape(const Array& array, const Dims& shape, Order order) {
   if (order == Order::kKeep) fail<ValueError>("reshape: order 'K' is not permitted");
   Dims resolved = resolve_shape(array, shape);
-  if (reads_in_fortran_order(array, order)) {
+  if (resolve_order(array, order) == Order::kFortran) {
     std::reverse(resolved.begin(), resolved.end());
     return transpose(reshape(transpose(array), resolved));
   }
@@ -111,10 +123,8 @@ Array reshape(const Array& array, const Dims& shape, Order order) {
 }
 
 Array ravel(const Array& array, Order order) {
-  Layout layout{array.shape(), {array.strides()}};
-  if (order == Order::kKeep) layout.sort_by(0);
-  Array ordered = array.view(layout.shape, layout.strides[0], array.offset());
-  if (reads_in_fortran_order(array, order)) ordered = transpose(array);
+  Array ordered = resolve_order(array, order) == Order::kFortran ? transpose(array) : array;
+  if (order == Order::kKeep) ordered = transpose(array, axes_in_memory_order(array));
   return reshape(ordered.is_c_contiguous() ? ordered : copy(ordered), {-1});
 }
 
@@ -131,10 +141,8 @@ Array concatenate(const std::vector<Array>& arrays, std::optional<int64_t> axis,
   if (options.out && options.dtype) fail<TypeError>("concatenate: give `out` or `dtype`, not both");
   const int along = normalize_axis(*axis, arrays[0].ndim());
   const Dims shape = joined_shape(arrays, along);
-  if (options.out && options.out->shape() != shape) {
-    fail<ValueError>("concatenate: a result of shape {} does not fit an output of shape {}",
-                     to_string(shape), to_string(options.out->shape()));
-  }
+  if (options.out && options.out->shape() != shape)
+    refuse_output("concatenate", shape, *options.out);
   const Dtype dtype = options.out
                           ? options.out->dtype()
                           : options.dtype.value_or(result_type({arrays.begin(), arrays.end()}));

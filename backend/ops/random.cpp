@@ -1,5 +1,6 @@
 #include "clarray/random.h"
 
+#include <cmath>
 #include <random>
 
 #include "clarray/ufunc.h"
@@ -82,11 +83,17 @@ Array RandomState::standard_normal(const Dims& shape, Dtype dtype) {
 
 Array RandomState::uniform(const Operand& low, const Operand& high,
                            const std::optional<Dims>& shape, Dtype dtype) {
-  const Array samples = random(sample_shape("uniform", low, high, shape), dtype);
-  if (low.scalar() != nullptr && high.scalar() != nullptr) {
-    return rescale(samples, high.scalar()->to_double() - low.scalar()->to_double(), low);
+  const Dims lengths = sample_shape("uniform", low, high, shape);
+  if (low.scalar() == nullptr || high.scalar() == nullptr) {
+    const Array samples = random(lengths, dtype);
+    return rescale(samples, subtract.apply({high, low}, {std::nullopt, dtype}), low);
   }
-  return rescale(samples, subtract.apply({high, low}, {std::nullopt, dtype}), low);
+  const Scalar span = high.scalar()->to_double() - low.scalar()->to_double();
+  if (is_float(dtype) && !std::isfinite(span.to(dtype).to_double())) {
+    fail<OverflowError>("uniform: the range from {} to {} is not finite in {}",
+                        to_string(*low.scalar()), to_string(*high.scalar()), name_of(dtype));
+  }
+  return rescale(random(lengths, dtype), span, low);
 }
 
 Array RandomState::normal(const Operand& mean, const Operand& deviation,
@@ -100,15 +107,17 @@ Array RandomState::normal(const Operand& mean, const Operand& deviation,
 
 Array RandomState::integers(const Scalar& low, const Scalar& high, const Dims& shape, Dtype dtype) {
   if (is_float(dtype)) fail<TypeError>("integers: the dtype cannot be {}", name_of(dtype));
+  Array result(shape, dtype);
+  if (result.size() == 0) return result;
   const auto fits = [&](const Scalar& bound) {
     return dtype == Dtype::kBool ? bound.low_bits() <= 1 : bound.fits(dtype);
   };
   const uint64_t sign = kind_of(dtype) == Kind::kSigned ? uint64_t{1} << 63 : 0;
   if (!fits(low) || !fits(high) || (low.low_bits() ^ sign) > (high.low_bits() ^ sign)) {
-    fail<ValueError>("integers: the range from {} to {} is empty, or out of bounds for {}",
-                     to_string(low), to_string(high), name_of(dtype));
+    fail<ValueError>(
+        "integers: the range from {} to {} inclusive is empty, or out of bounds for {}",
+        to_string(low), to_string(high), name_of(dtype));
   }
-  Array result(shape, dtype);
   engine::submit("random", {random_body(Dtype::kUInt64, false),
                             shape,
                             {key_.load(), counter_.fetch_add(result.size()), low.low_bits(),

@@ -22,10 +22,7 @@ ReducedAxes::ReducedAxes(std::string_view op, const Dims& shape, const std::opti
 }
 
 Array ReducedAxes::aligned(const Array& result) const {
-  if (result.shape() != result_shape_) {
-    fail<ValueError>("{}: a result of shape {} does not fit an output of shape {}", op_,
-                     to_string(result_shape_), to_string(result.shape()));
-  }
+  if (result.shape() != result_shape_) refuse_output(op_, result_shape_, result);
   return keepdims_ ? result : expand_dims(result, without(Dims::range(0, shape_.size()), ~set_));
 }
 

@@ -136,10 +136,7 @@ Array output_for(std::string_view op, const std::vector<Operand>& operands, Dtyp
                  const UfuncOptions& options) {
   const Dims shape = broadcast_shape(op, operands);
   if (!options.out) return {shape, dtype, device_of(operands)};
-  if (!broadcasts_to(shape, options.out->shape())) {
-    fail<ValueError>("{}: a result of shape {} does not fit an output of shape {}", op,
-                     to_string(shape), to_string(options.out->shape()));
-  }
+  if (!broadcasts_to(shape, options.out->shape())) refuse_output(op, shape, *options.out);
   ops::check_cast(op, dtype, options.out->dtype(), options.casting);
   return *options.out;
 }
@@ -153,8 +150,8 @@ Array Ufunc::apply(std::vector<Operand> operands, const UfuncOptions& options) c
   const Dtype dtype = compute_dtype(*this, operands, options);
   const Dtype result = returns_bool(*this) ? Dtype::kBool : dtype;
   Array out = output_for(name, operands, result, options);
-  if (this == &power && is_integer(dtype) && operands[1].scalar() != nullptr &&
-      operands[1].scalar()->to_double() < 0) {
+  if (this == &power && kind_of(dtype) == Kind::kSigned && out.size() > 0 &&
+      operands[1].scalar() != nullptr && operands[1].scalar()->to_double() < 0) {
     fail<ValueError>("power: integers to negative integer powers are not allowed: exponent {}",
                      to_string(*operands[1].scalar()));
   }

@@ -3,18 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy
 from numpy.typing import DTypeLike
 
 from clarray import _core
 from clarray._core import ndarray
-from clarray._exchange import asarray, host_array
+from clarray._exchange import asarray, host_order
 
 Shape = int | Sequence[int]
-
-
-def resolve_dtype(dtype: DTypeLike | None) -> DTypeLike:
-    """Python's `float`, like None, means the device's default float."""
-    return _core.default_float() if dtype is None or dtype is float else dtype
 
 
 def _filled(array: ndarray, value: Any) -> ndarray:
@@ -23,7 +19,7 @@ def _filled(array: ndarray, value: Any) -> ndarray:
 
 
 def empty(shape: Shape, dtype: DTypeLike | None = float, order: str = "C") -> ndarray:
-    return _core.empty(shape, resolve_dtype(dtype), order)
+    return _core.empty(shape, dtype, order)
 
 
 def zeros(shape: Shape, dtype: DTypeLike | None = float, order: str = "C") -> ndarray:
@@ -37,8 +33,11 @@ def ones(shape: Shape, dtype: DTypeLike | None = float, order: str = "C") -> nda
 def full(
     shape: Shape, fill_value: Any, dtype: DTypeLike | None = None, order: str = "C"
 ) -> ndarray:
+    if not numpy.isscalar(fill_value):
+        fill_value = asarray(fill_value, dtype)
     if dtype is None:
-        dtype = (fill_value if isinstance(fill_value, ndarray) else host_array(fill_value)).dtype
+        typed = fill_value if isinstance(fill_value, ndarray) else numpy.asarray(fill_value)
+        dtype = float if type(fill_value) is float else typed.dtype
     return _filled(empty(shape, dtype, order), fill_value)
 
 
@@ -52,10 +51,11 @@ def empty_like(
     """`prototype` may be a NumPy array. A device array's copy is on the same device."""
     if not hasattr(prototype, "shape"):
         prototype = asarray(prototype)
-    dtype = prototype.dtype if dtype is None else resolve_dtype(dtype)
-    if shape is None and isinstance(prototype, ndarray):
-        return _core.empty_like(prototype, dtype, order)
-    return _core.empty(prototype.shape if shape is None else shape, dtype, order)
+    dtype = prototype.dtype if dtype is None else dtype
+    if isinstance(prototype, ndarray):
+        return _core.empty_like(prototype, dtype, order or "K", shape)
+    shape = prototype.shape if shape is None else shape
+    return _core.empty(shape, dtype, host_order(prototype, order or "K"))
 
 
 def zeros_like(a: Any, *args: Any, **kwargs: Any) -> ndarray:
@@ -76,7 +76,7 @@ def full_like(a: Any, fill_value: Any, *args: Any, **kwargs: Any) -> ndarray:
 def eye(
     N: int, M: int | None = None, k: int = 0, dtype: DTypeLike | None = float, order: str = "C"
 ) -> ndarray:
-    matrix = _core.eye(N, N if M is None else M, k, resolve_dtype(dtype))
+    matrix = _core.eye(N, N if M is None else M, k, dtype)
     return matrix.astype(matrix.dtype, order, copy=False)
 
 
@@ -91,7 +91,7 @@ def arange(start: Any, stop: Any = None, step: Any = 1, dtype: DTypeLike | None 
         step = 1
     if step == 0:
         raise ZeroDivisionError("arange: the step is zero")
-    return _core.arange(start, stop, step, None if dtype is None else resolve_dtype(dtype))
+    return _core.arange(start, stop, step, dtype)
 
 
 def linspace(
@@ -102,4 +102,4 @@ def linspace(
     *,
     dtype: DTypeLike | None = None,
 ) -> ndarray:
-    return _core.linspace(start, stop, num, endpoint, resolve_dtype(dtype))
+    return _core.linspace(start, stop, num, endpoint, dtype)

@@ -12,29 +12,11 @@ from clarray._core import ndarray
 from clarray.cuda.stream import Stream, using
 
 
-class ImplicitTransferError(TypeError):
-    """NumPy asked for a device array's elements."""
-
-
-def host_array(data: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
-    """`numpy.asarray`, but Python's floats take the device's default float."""
-    host = numpy.asarray(data, _core.default_float() if dtype is float else dtype)
-    if dtype is None and host.dtype == numpy.float64 and not hasattr(data, "dtype"):
-        return host.astype(_core.default_float(), copy=False)
-    return host
-
-
-def _upload(data: Any, dtype: DTypeLike | None, order: str) -> ndarray:
-    try:
-        host = host_array(data, dtype)
-    except ImplicitTransferError:  # a sequence with device arrays in it
-        stacked = _core.stack([asarray(item, dtype) for item in data])
-        return stacked.astype(stacked.dtype, order, copy=False)
-    keeps_fortran = order in "KkAa" and host.flags.f_contiguous and not host.flags.c_contiguous
-    if keeps_fortran or order in "Ff":
-        return _core.from_host(host.T).T
-    uploaded = _core.from_host(host)
-    return uploaded.astype(uploaded.dtype, order, copy=False)
+def host_order(host: Any, order: str) -> str:
+    """What `order` means for host data: "K" and "A" follow a NumPy array."""
+    if order not in ("K", "k", "A", "a"):
+        return order
+    return "F" if isinstance(host, numpy.ndarray) and host.flags.fnc else "C"
 
 
 def array(
@@ -52,14 +34,13 @@ def array(
     Host data has been read when the call returns, so `blocking` changes nothing.
     """
     order = order or "K"
-    if isinstance(obj, ndarray):
-        if obj.device.id != _core.current_device():
-            obj, copy = _core.to_current_device(obj), False
-        if dtype is float:
-            dtype = _core.default_float()
-        result: ndarray = obj.astype(obj.dtype if dtype is None else dtype, order, copy=bool(copy))
+    if isinstance(obj, ndarray) and obj.device.id == _core.current_device():
+        result = obj.astype(obj.dtype if dtype is None else dtype, order, copy=bool(copy))
+    elif isinstance(obj, numpy.ndarray) and host_order(obj, order) in ("F", "f"):
+        result = _core.from_data(obj.T, dtype).T
     else:
-        result = _upload(obj, dtype, order)
+        result = _core.from_data(obj, dtype)
+        result = result.astype(result.dtype, order, copy=False)
     return result[(None,) * (ndmin - result.ndim)] if ndmin > result.ndim else result
 
 
@@ -102,9 +83,8 @@ def asnumpy(
         raise TypeError(f"get: the output is {out.dtype}, but the array is {a.dtype}")
     if out is not None and out.shape != a.shape:
         raise ValueError(f"get: the output has shape {out.shape}, but the array {a.shape}")
-    fortran = order in "Ff" or (order in "Aa" and a._f_contiguous)
     with using(stream):
-        host = _core.to_host(a.T).T if fortran else _core.to_host(a)
+        host = _core.to_host(a, order)
     if out is None:
         return host
     out[...] = host

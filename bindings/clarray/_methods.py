@@ -9,8 +9,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from clarray import _core
 from clarray._core import ndarray
-from clarray._creation import Shape, empty, resolve_dtype, zeros_like
-from clarray._exchange import ImplicitTransferError, array, asnumpy
+from clarray._creation import Shape, empty, zeros_like
+from clarray._exchange import array, asarray, asnumpy
 from clarray.cuda.memory import Memory, MemoryPointer
 from clarray.cuda.stream import Stream, using
 
@@ -50,7 +50,7 @@ def _new(
         if strides is not None:
             raise ValueError("ndarray: `strides` needs `memptr`")
         return empty(shape, dtype, order)
-    dtype = numpy.dtype(resolve_dtype(dtype))
+    dtype = _core.to_dtype(dtype)
     if strides is None:
         lengths = numpy.atleast_1d(shape).tolist()
         step = 1 if order in "Ff" else -1
@@ -99,9 +99,7 @@ def _iterate(self: ndarray) -> Iterator[ndarray]:
 
 
 def _refuse_conversion(self: ndarray, dtype: object = None, copy: object = None) -> NoReturn:
-    raise ImplicitTransferError(
-        "a device array is never converted to a NumPy array implicitly; call .get()"
-    )
+    raise TypeError("a device array is never converted to a NumPy array implicitly; call .get()")
 
 
 def _deepcopy(self: ndarray, memo: object) -> ndarray:
@@ -126,7 +124,8 @@ _MEMBERS = {
     "__complex__": lambda self: complex(_as_scalar(self)),
     "__index__": _index,
     "__iter__": _iterate,
-    "__contains__": lambda self, value: bool(_core.ufuncs["equal"](self, value).any()),
+    "__reversed__": lambda self: iter(self[::-1]),
+    "__contains__": lambda self, value: bool(asarray(self == value).any()),
     "__repr__": lambda self: repr(asnumpy(self)),
     "__str__": lambda self: str(asnumpy(self)),
     "__format__": lambda self, spec: format(asnumpy(self), spec),

@@ -13,16 +13,8 @@ from clarray._exchange import asarray
 _ufuncs = _core.ufuncs
 
 
-def _dtype_or_value(value: Any) -> Any:
-    return value.dtype if isinstance(value, ndarray) else value
-
-
-def result_type(*arrays_and_dtypes: Any) -> numpy.dtype[Any]:
-    return numpy.result_type(*map(_dtype_or_value, arrays_and_dtypes))
-
-
 def can_cast(from_: Any, to: Any, casting: Any = "safe") -> bool:
-    return numpy.can_cast(_dtype_or_value(from_), to, casting)
+    return numpy.can_cast(from_.dtype if isinstance(from_, ndarray) else from_, to, casting)
 
 
 def _padded(arrays: Iterable[Any], keys: Sequence[Any]) -> list[ndarray]:
@@ -94,12 +86,16 @@ def vdot(a: ndarray, b: ndarray) -> ndarray:
     return _core.dot(_core.reshape(a, -1), _core.reshape(b, -1))
 
 
+def _as_float(value: Any) -> Any:
+    """Integers would wrap in a difference."""
+    return value if _core.result_type(value).kind == "f" else value * 1.0
+
+
 def isclose(
     a: Any, b: Any, rtol: float = 1e-05, atol: float = 1e-08, equal_nan: bool = False
 ) -> ndarray:
-    x: Any = asarray(a)
-    y: Any = b if numpy.isscalar(b) else asarray(b)
-    y = y * 1.0  # integers must not wrap in the difference
+    x = _as_float(asarray(a))
+    y = _as_float(b if numpy.isscalar(b) else asarray(b))
     close = (abs(x - y) <= atol + rtol * abs(y)) & _ufuncs["isfinite"](y) | (x == y)
     return asarray(close | ((x != x) & (y != y)) if equal_nan else close)
 

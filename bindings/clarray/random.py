@@ -10,13 +10,15 @@ import numpy
 from numpy.typing import DTypeLike
 
 from clarray import _core
-from clarray._creation import Shape, resolve_dtype
-from clarray._exchange import asarray
+from clarray._creation import Shape
+from clarray._exchange import asarray, asnumpy
 
 
 def _key(seed: Any) -> int | None:
     if seed is None:
         return None
+    if isinstance(seed, _core.ndarray):
+        seed = asnumpy(seed).tolist()
     if numpy.ndim(seed) == 0 and 0 <= operator.index(seed) < 2**64:
         return operator.index(seed)
     # It refuses a negative seed, and condenses a long one.
@@ -42,13 +44,13 @@ class RandomState:
 
     def random_sample(self, size: Shape | None = None, dtype: DTypeLike = float) -> Any:
         """Uniform in [0, 1)."""
-        return self._state.random(_shape(size), resolve_dtype(dtype))
+        return self._state.random(_shape(size), dtype)
 
     def rand(self, *size: int, dtype: DTypeLike = float) -> Any:
         return self.random_sample(size, dtype)
 
     def standard_normal(self, size: Shape | None = None, dtype: DTypeLike = float) -> Any:
-        return self._state.standard_normal(_shape(size), resolve_dtype(dtype))
+        return self._state.standard_normal(_shape(size), dtype)
 
     def randn(self, *size: int, dtype: DTypeLike = float) -> Any:
         return self.standard_normal(size, dtype)
@@ -56,12 +58,12 @@ class RandomState:
     def uniform(
         self, low: Any = 0.0, high: Any = 1.0, size: Shape | None = None, dtype: DTypeLike = float
     ) -> Any:
-        return self._state.uniform(_parameter(low), _parameter(high), size, resolve_dtype(dtype))
+        return self._state.uniform(_parameter(low), _parameter(high), size, dtype)
 
     def normal(
         self, loc: Any = 0.0, scale: Any = 1.0, size: Shape | None = None, dtype: DTypeLike = float
     ) -> Any:
-        return self._state.normal(_parameter(loc), _parameter(scale), size, resolve_dtype(dtype))
+        return self._state.normal(_parameter(loc), _parameter(scale), size, dtype)
 
     def randint(
         self, low: int, high: int | None = None, size: Shape | None = None, dtype: DTypeLike = int

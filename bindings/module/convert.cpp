@@ -4,6 +4,8 @@
 #include <pybind11/numpy.h>
 
 #include "clarray/error.h"
+#include "clarray/manipulation.h"
+#include "clarray/promotion.h"
 #include "clarray/transfer.h"
 
 namespace clarray::python {
@@ -34,6 +36,38 @@ const Numpy& numpy() {
 std::string type_name(py::handle object) { return Py_TYPE(object.ptr())->tp_name; }
 
 std::string text_of(py::handle object) { return py::repr(object); }
+
+bool is_list(py::handle object) {
+  return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr());
+}
+
+bool is_host_sequence(py::handle object) {
+  return is_list(object) || PyRange_Check(object.ptr()) || py::isinstance<py::array>(object);
+}
+
+bool is_bool(py::handle object) {
+  return PyBool_Check(object.ptr()) ||
+         py::type::handle_of(object).is(numpy().scalar_types[ordinal(Dtype::kBool)]);
+}
+
+// Whether `object`, or anything in its nested lists, passes the test. A list may hold itself.
+template <typename Test>
+bool holds(py::handle object, Test test, int depth = kMaxNdim) {
+  if (!is_list(object)) return test(object);
+  PyObject** const items = PySequence_Fast_ITEMS(object.ptr());
+  return depth > 0 && std::any_of(items, items + PySequence_Fast_GET_SIZE(object.ptr()),
+                                  [&](PyObject* item) { return holds(item, test, depth - 1); });
+}
+
+bool holds_device_array(py::handle object) {
+  return holds(object, [](py::handle item) { return as_ndarray(item) != nullptr; });
+}
+
+bool holds_only_python_numbers(py::handle object) {
+  return !holds(object, [](py::handle item) {
+    return !PyFloat_CheckExact(item.ptr()) && !PyLong_Check(item.ptr());
+  });
+}
 
 [[noreturn]] void refuse(py::handle object) {
   throw TypeError(fmt::format(
@@ -70,14 +104,18 @@ std::optional<Scalar> try_scalar(py::handle object) {
   return std::nullopt;
 }
 
-bool is_host_sequence(py::handle object) {
-  return PyList_Check(object.ptr()) || PyTuple_Check(object.ptr()) || PyRange_Check(object.ptr()) ||
-         py::isinstance<py::array>(object);
+// A length or an axis. A bool here is most likely an argument in the wrong place.
+int64_t to_dim(py::handle object) {
+  if (is_bool(object)) throw TypeError(fmt::format("expected an integer, not {}", text_of(object)));
+  return to_integer(object, PyExc_ValueError);
 }
 
 template <typename Value, size_t kCount>
 Value look_up(py::handle object, std::string_view what,
               const std::pair<std::string_view, Value> (&choices)[kCount]) {
+  if (!py::isinstance<py::str>(object)) {
+    throw TypeError(fmt::format("{}, not {}", what, text_of(object)));
+  }
   const std::string text = py::str(object);
   for (const auto& [name, value] : choices) {
     if (name == text) return value;
@@ -99,13 +137,24 @@ Index to_index(py::handle object, int device) {
   if (raw == Py_None) return NewAxis{};
   if (raw == Py_Ellipsis) return Ellipsis{};
   if (PyLong_CheckExact(raw)) return to_integer(object, PyExc_IndexError);
-  if (as_ndarray(object) != nullptr || is_host_sequence(object) || PyBool_Check(raw)) {
+  if (as_ndarray(object) != nullptr || is_host_sequence(object) || is_bool(object)) {
     return to_index_array(object, device);
   }
   if (PyIndex_Check(raw) != 0) return to_integer(object, PyExc_IndexError);
   throw IndexError(
       fmt::format("only integers, slices, ..., None and integer arrays are valid indices, not {}",
                   text_of(object)));
+}
+
+Array stack_items(py::handle list, std::optional<Dtype> dtype, int device, int depth) {
+  if (depth == 0) throw ValueError(fmt::format("lists are nested more than {} deep", kMaxNdim));
+  std::vector<Array> parts;
+  for (const py::handle item : list) {
+    parts.push_back(is_list(item) && holds_device_array(item)
+                        ? stack_items(item, dtype, device, depth - 1)
+                        : from_data(item, dtype, device));
+  }
+  return stack(parts);
 }
 
 }  // namespace
@@ -117,7 +166,10 @@ Held to_held(py::handle object) {
 }
 
 Out::Out(py::handle object) {
-  if (PyTuple_Check(object.ptr()) && PyTuple_GET_SIZE(object.ptr()) == 1) {
+  if (PyTuple_Check(object.ptr())) {
+    if (py::len(object) != 1) {
+      throw ValueError(fmt::format("`out` must hold one array, not {}", py::len(object)));
+    }
     object = PyTuple_GET_ITEM(object.ptr(), 0);
   }
   if (!object.is_none()) held_ = to_held(object);
@@ -127,6 +179,9 @@ Dtype to_dtype(py::handle object) {
   for (const DtypeInfo& info : kDtypes) {
     const size_t n = ordinal(info.dtype);
     if (object.is(numpy().dtypes[n]) || object.is(numpy().scalar_types[n])) return info.dtype;
+  }
+  if (object.is_none() || object.ptr() == reinterpret_cast<PyObject*>(&PyFloat_Type)) {
+    return default_float();
   }
   const py::dtype dtype = py::dtype::from_args(py::reinterpret_borrow<py::object>(object));
   const size_t kind = std::string_view("buif").find(dtype.kind());  // in the order of Kind
@@ -141,15 +196,21 @@ py::object from_dtype(Dtype dtype) {
   return py::reinterpret_borrow<py::object>(numpy().dtypes[ordinal(dtype)]);
 }
 
-Dims to_dims(py::handle object) {
-  const bool is_one = PyLong_Check(object.ptr()) ||
-                      (!PyTuple_Check(object.ptr()) && PyObject_Length(object.ptr()) < 0);
+bool has_length(py::handle object) {
+  if (PyLong_Check(object.ptr())) return false;
+  if (PyObject_Length(object.ptr()) >= 0) return true;
   PyErr_Clear();
-  if (is_one) return {to_integer(object, PyExc_ValueError)};
+  return false;
+}
+
+Dims to_dims(py::handle object) {
+  if (!has_length(object)) return {to_dim(object)};
   Dims dims;
-  for (const py::handle item : object) dims.push_back(to_integer(item, PyExc_ValueError));
+  for (const py::handle item : object) dims.push_back(to_dim(item));
   return dims;
 }
+
+Integer to_one_integer(py::handle object) { return {to_dim(object)}; }
 
 py::tuple from_dims(const Dims& dims) {
   py::tuple tuple(dims.size());
@@ -161,9 +222,9 @@ py::tuple from_dims(const Dims& dims) {
 
 Order to_order(py::handle object) {
   constexpr std::pair<std::string_view, Order> kOrders[] = {
-      {"C", Order::kC},    {"F", Order::kFortran}, {"A", Order::kAny},
-      {"K", Order::kKeep}, {"c", Order::kC},       {"f", Order::kFortran},
-      {"a", Order::kAny},  {"k", Order::kKeep},    {"None", Order::kC}};
+      {"C", Order::kC}, {"F", Order::kFortran}, {"A", Order::kAny}, {"K", Order::kKeep},
+      {"c", Order::kC}, {"f", Order::kFortran}, {"a", Order::kAny}, {"k", Order::kKeep}};
+  if (object.is_none()) return Order::kC;
   return look_up(object, "order must be 'C', 'F', 'A' or 'K'", kOrders);
 }
 
@@ -194,37 +255,50 @@ std::optional<Operand> try_operand(py::handle object) {
 
 Operand to_operand(py::handle object) {
   std::optional<Operand> operand = try_operand(object);
-  if (!operand) refuse(object);
+  if (!operand)
+    throw TypeError(fmt::format("expected an array or a number, not {}", type_name(object)));
   return std::move(*operand);
 }
 
-Array from_host(py::handle object, int device) {
-  const py::array host = numpy().asarray(object);
-  const Dtype dtype = to_dtype(host.dtype());
-  const py::array packed = numpy().asarray(host, from_dtype(dtype), "C");  // and native-endian
-  Dims shape;
-  for (int axis = 0; axis < packed.ndim(); ++axis) shape.push_back(packed.shape(axis));
+Array from_data(py::handle object, std::optional<Dtype> dtype, int device) {
+  if (const NdarrayObject* ndarray = as_ndarray(object)) {
+    const Array& array = ndarray->array;
+    const Array here = array.device() == device ? array : to_device(array, device);
+    return dtype && *dtype != here.dtype() ? astype(here, *dtype) : here;
+  }
+  if (holds_device_array(object)) return stack_items(object, dtype, device, kMaxNdim);
+  const py::array host = numpy().asarray(object, dtype);
+  Dtype stored = to_dtype(host.dtype());
+  if (!dtype && stored == Dtype::kFloat64 && holds_only_python_numbers(object)) {
+    stored = default_float(device);
+  }
+  Array array(to_dims(host.attr("shape")), stored, device);
+  upload_host_array(array, host);
+  return array;
+}
+
+void upload_host_array(const Array& destination, py::handle host) {
+  const py::array packed = numpy().asarray(host, destination.dtype(), "C");  // and native-endian
   const void* data = packed.data();
   const py::gil_scoped_release unlocked;
-  Array array(shape, dtype, device);
-  upload(array, data);
-  return array;
+  upload(destination, data);
 }
 
 Operand to_assigned(py::handle object, const Array& destination) {
   if (!is_host_sequence(object)) return to_operand(object);
-  return from_host(numpy().asarray(object, from_dtype(destination.dtype())), destination.device());
+  return from_data(object, destination.dtype(), destination.device());
 }
 
 IndexArray to_index_array(py::handle object, int device) {
   if (const NdarrayObject* ndarray = as_ndarray(object)) return {ndarray->array};
+  if (holds_device_array(object)) return {from_data(object, std::nullopt, device)};
   py::array host = numpy().asarray(object);
   if (host.size() == 0 && !py::isinstance<py::array>(object)) host = numpy().asarray(host, "int64");
   const char kind = host.dtype().kind();
   if (std::string_view("buif").find(kind) == std::string_view::npos) {
     throw IndexError(fmt::format("indices must be 64-bit integers, not {}", text_of(host.dtype())));
   }
-  IndexArray index{from_host(host, device)};
+  IndexArray index{from_data(host, std::nullopt, device)};
   if (is_integer(index.indices.dtype()) && host.size() > 0) {
     index.range = {to_integer(host.attr("min")(), PyExc_IndexError),
                    to_integer(host.attr("max")(), PyExc_IndexError)};

@@ -11,10 +11,19 @@
 
 namespace clarray::python {
 
+// An integer argument. pybind11's own conversion would truncate a NumPy float or an array.
+struct Integer {
+  operator int64_t() const { return value; }  // NOLINT(google-explicit-constructor)
+
+  int64_t value;
+};
+
 Held to_held(py::handle object);
-Dtype to_dtype(py::handle object);
+Integer to_one_integer(py::handle object);
+Dtype to_dtype(py::handle object);  // `float` and None are the device's default float
 py::object from_dtype(Dtype dtype);
-Dims to_dims(py::handle object);  // an integer or a sequence of them
+Dims to_dims(py::handle object);     // an integer or a sequence of them
+bool has_length(py::handle object);  // not so for a number or a 0-d array
 py::tuple from_dims(const Dims& dims);
 Order to_order(py::handle object);
 Casting to_casting(py::handle object);
@@ -28,8 +37,11 @@ std::optional<Operand> try_operand(py::handle object);
 IndexArray to_index_array(py::handle object, int device);
 std::vector<Index> to_indices(py::handle key, int device);
 
-// Anything that NumPy can make an array of, copied to `device`.
-Array from_host(py::handle object, int device);
+// Anything that NumPy can make an array of, on `device`. Lists may hold device arrays too.
+Array from_data(py::handle object, std::optional<Dtype> dtype, int device);
+
+// Copies a NumPy array of the same shape.
+void upload_host_array(const Array& destination, py::handle host);
 
 // The right-hand side of an assignment to `destination`, which may also be host data.
 Operand to_assigned(py::handle object, const Array& destination);
@@ -88,6 +100,7 @@ CLARRAY_FROM_PYTHON(clarray::Order, to_order){};
 CLARRAY_FROM_PYTHON(clarray::Casting, to_casting){};
 CLARRAY_FROM_PYTHON(clarray::Scalar, to_scalar){};
 CLARRAY_FROM_PYTHON(clarray::Operand, to_operand){};
+CLARRAY_FROM_PYTHON(clarray::python::Integer, to_one_integer){};
 CLARRAY_FROM_PYTHON(clarray::python::Held, to_held){};
 CLARRAY_FROM_PYTHON(clarray::python::Out, to_out){};
 

@@ -10,7 +10,10 @@ namespace {
 
 using py::literals::operator""_a;
 
-py::array to_host(const Array& array) {
+py::array to_host(const Array& array, Order order) {
+  if (resolve_order(array, order) == Order::kFortran) {
+    return to_host(transpose(array), Order::kC).attr("T");
+  }
   py::array host(py::dtype(from_dtype(array.dtype())),
                  std::vector<py::ssize_t>(array.shape().begin(), array.shape().end()));
   void* data = host.mutable_data();
@@ -31,10 +34,7 @@ void set_from_host(const Array& array, const py::array& host) {
     throw ValueError(fmt::format("set: an array of shape {} cannot be set from shape {}",
                                  to_string(array.shape()), to_string(shape)));
   }
-  const py::array packed = py::module_::import("numpy").attr("asarray")(host, array.dtype(), "C");
-  const void* data = packed.data();
-  const py::gil_scoped_release unlocked;
-  upload(array, data);
+  upload_host_array(array, host);
 }
 
 py::object view_bytes(Held array, const Dims& shape, Dtype dtype, Dims strides, int64_t offset) {
@@ -62,14 +62,19 @@ void bind_random(py::module_& module) {
 }  // namespace
 
 void bind_creation(py::module_& module) {
-  module.def("default_float", [] { return default_float(); });
+  module.def("to_dtype", [](Dtype dtype) { return dtype; });
   module.def("empty", [](const Dims& shape, Dtype dtype, Order order) {
     return empty(shape, dtype, order);
   });
   module.def("empty_like", empty_like);
-  module.def("eye", eye);
+  module.def("eye", [](Integer rows, Integer columns, Integer k, Dtype dtype) {
+    return eye(rows, columns, k, dtype);
+  });
   module.def("arange", arange);
-  module.def("linspace", linspace);
+  module.def("linspace", [](const Scalar& start, const Scalar& stop, Integer count, bool endpoint,
+                            Dtype dtype) {
+    return linspace(start.to_double(), stop.to_double(), count, endpoint, dtype);
+  });
   module.def("view_bytes", view_bytes);
   def_method(
       "fill",
@@ -83,11 +88,11 @@ void bind_creation(py::module_& module) {
       },
       "value"_a);
 
-  module.def("from_host", [](py::handle object) { return from_host(object, current_device()); });
-  module.def("to_host", to_host);
+  module.def("from_data", [](py::handle object, std::optional<Dtype> dtype) {
+    return from_data(object, dtype, current_device());
+  });
+  module.def("to_host", to_host, "a"_a, "order"_a = "C");
   module.def("set_from_host", set_from_host);
-  module.def("to_current_device",
-             [](const Array& array) { return to_device(array, current_device()); });
   bind_random(module);
 }
 

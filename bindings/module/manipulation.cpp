@@ -6,6 +6,7 @@ namespace clarray::python {
 namespace {
 
 using py::literals::operator""_a;
+using Axis = std::optional<Integer>;
 using Axes = std::optional<Dims>;
 
 // `a.reshape(2, 3)` and `a.reshape((2, 3))` mean the same.
@@ -14,7 +15,7 @@ Dims spread_dims(const py::args& args) {
 }
 
 // Takes any iterable, an array's rows too.
-std::vector<Array> to_arrays(const py::iterable& arrays) {
+std::vector<Array> to_arrays(py::handle arrays) {
   std::vector<Array> result;
   for (const py::handle item : arrays) result.push_back(to_array(item));
   return result;
@@ -37,7 +38,7 @@ void bind_views(py::module_& module) {
   });
   def_both(
       module, "swapaxes",
-      [](Held a, int64_t first, int64_t second) { return a.derive(swapaxes(*a, first, second)); },
+      [](Held a, Integer first, Integer second) { return a.derive(swapaxes(*a, first, second)); },
       "axis1"_a, "axis2"_a);
   module.def(
       "moveaxis",
@@ -45,7 +46,7 @@ void bind_views(py::module_& module) {
       "a"_a, "source"_a, "destination"_a);
   module.def(
       "rollaxis",
-      [](Held a, int64_t axis, int64_t start) { return a.derive(rollaxis(*a, axis, start)); },
+      [](Held a, Integer axis, Integer start) { return a.derive(rollaxis(*a, axis, start)); },
       "a"_a, "axis"_a, "start"_a = 0);
   module.def(
       "expand_dims", [](Held a, const Dims& axes) { return a.derive(expand_dims(*a, axes)); },
@@ -58,7 +59,7 @@ void bind_views(py::module_& module) {
       "axis"_a = py::none());
   def_both(
       module, "diagonal",
-      [](Held a, int64_t offset, int64_t first, int64_t second) {
+      [](Held a, Integer offset, Integer first, Integer second) {
         return a.derive(diagonal(*a, offset, first, second));
       },
       "offset"_a = 0, "axis1"_a = 0, "axis2"_a = 1);
@@ -71,10 +72,10 @@ void bind_views(py::module_& module) {
     for (size_t i = 0; i < views.size(); ++i) results[i] = to_held(arrays[i]).derive(views[i]);
     return results;
   });
-  module.def("split_evenly", [](Held a, int64_t sections, int64_t axis) {
+  module.def("split_evenly", [](Held a, Integer sections, Integer axis) {
     return derive_each(a, split(*a, sections, axis));
   });
-  module.def("split_at", [](Held a, const std::vector<int64_t>& boundaries, int64_t axis) {
+  module.def("split_at", [](Held a, const std::vector<int64_t>& boundaries, Integer axis) {
     return derive_each(a, split_at(*a, boundaries, axis));
   });
   def_method(
@@ -109,8 +110,9 @@ void bind_copies(py::module_& module) {
       "order"_a = "C");
   def_method(
       "astype",
-      [](Held a, Dtype dtype, Order order, std::optional<Casting> casting, py::handle /*subok*/,
-         bool copy) {
+      [](Held a, Dtype dtype, std::optional<Order> given_order, std::optional<Casting> casting,
+         py::handle /*subok*/, bool copy) {
+        const Order order = given_order.value_or(Order::kKeep);
         if (!copy && dtype == a->dtype() && has_order(*a, order)) return a.object();
         return wrap(astype(*a, dtype, order, casting.value_or(Casting::kUnsafe)));
       },
@@ -124,18 +126,21 @@ void bind_copies(py::module_& module) {
       "dst"_a, "src"_a, "casting"_a = "same_kind");
   def_both(
       module, "take",
-      [](const Array& a, py::handle indices, std::optional<int64_t> axis) {
-        return take(a, to_index_array(indices, a.device()), axis);
+      [](const Array& a, py::handle indices, Axis axis, const Out& out) {
+        return out.result(take(a, to_index_array(indices, a.device()), axis, out.array()));
       },
-      "indices"_a, "axis"_a = py::none());
+      "indices"_a, "axis"_a = py::none(), "out"_a = py::none());
   module.def("tile", tile, "A"_a, "reps"_a);
-  def_both(module, "repeat", repeat, "repeats"_a, "axis"_a = py::none());
+  def_both(
+      module, "repeat",
+      [](const Array& a, Integer repeats, Axis axis) { return repeat(a, repeats, axis); },
+      "repeats"_a, "axis"_a = py::none());
 
   const auto def_join = [&](const char* name, auto join) {
     module.def(
         name,
-        [join](const py::iterable& arrays, std::optional<int64_t> axis, const Out& out,
-               std::optional<Dtype> dtype, Casting casting) {
+        [join](py::handle arrays, Axis axis, const Out& out, std::optional<Dtype> dtype,
+               Casting casting) {
           return out.result(join(to_arrays(arrays), axis, {out.array(), dtype, casting}));
         },
         "tup"_a, "axis"_a = 0, "out"_a = py::none(), py::kw_only(), "dtype"_a = py::none(),

@@ -1,5 +1,6 @@
 // Ufuncs, reductions and matrix products.
 #include <fmt/core.h>
+#include <pybind11/numpy.h>
 
 #include "clarray/clarray.h"
 #include "convert.h"
@@ -24,6 +25,21 @@ py::object call_ufunc(const Ufunc& ufunc, const py::args& args, const py::object
       ufunc.apply(std::move(operands), {out.array(), dtype, casting.value_or(Casting::kSameKind)}));
 }
 
+Dtype common_dtype(const py::args& args) {
+  if (args.empty()) throw ValueError("result_type: needs at least one array or dtype");
+  std::vector<Operand> operands;
+  const auto of_dtype = [](py::handle dtype) { return Scalar(0).to(to_dtype(dtype)); };
+  for (const py::handle arg : args) {
+    if (py::isinstance<py::array>(arg)) {
+      operands.emplace_back(of_dtype(arg.attr("dtype")));
+    } else {
+      const std::optional<Operand> operand = try_operand(arg);
+      operands.push_back(operand ? *operand : of_dtype(arg));
+    }
+  }
+  return result_type(operands);
+}
+
 void bind_elementwise(py::module_& module) {
   py::class_<Ufunc>(module, "ufunc", "An elementwise function, with NumPy's promotion.",
                     py::dynamic_attr())
@@ -41,6 +57,7 @@ void bind_elementwise(py::module_& module) {
   }
   module.attr("ufuncs") = ufuncs;
 
+  module.def("result_type", common_dtype);
   module.def("where", where, "condition"_a, "x"_a, "y"_a);
   const auto clip_into = [](const Array& a, const std::optional<Operand>& low,
                             const std::optional<Operand>& high, const Out& out) {
@@ -90,25 +107,23 @@ void bind_reductions(py::module_& module) {
 void bind_products(py::module_& module) {
   module.def(
       "matmul",
-      [](const Array& a, const Array& b, const Out& out) {
+      [](const Operand& a, const Operand& b, const Out& out) {
         return out.result(matmul(a, b, out.array()));
       },
       "x1"_a, "x2"_a, "out"_a = py::none());
   def_both(
       module, "dot",
       [](const Operand& a, const Operand& b, const Out& out) {
-        const bool arrays = a.array() != nullptr && b.array() != nullptr;
-        return out.result(arrays ? dot(*a.array(), *b.array(), out.array())
-                                 : multiply.apply({a, b}, {out.array()}));
+        return out.result(dot(a, b, out.array()));
       },
       "b"_a, "out"_a = py::none());
   module.def(
       "tensordot",
       [](const Array& a, const Array& b, const py::object& axes) {
-        if (!py::isinstance<py::sequence>(axes))
-          return tensordot(a, b, py::int_(axes).cast<int64_t>());
+        if (!has_length(axes)) return tensordot(a, b, to_one_integer(axes).value);
         if (py::len(axes) != 2) {
-          throw ValueError("tensordot: axes must be a count, or a pair with one entry each");
+          throw ValueError(fmt::format("tensordot: axes must be a count or a pair, not {}",
+                                       std::string(py::repr(axes))));
         }
         return tensordot(a, b, to_dims(axes[py::int_(0)]), to_dims(axes[py::int_(1)]));
       },

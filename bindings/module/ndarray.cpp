@@ -111,11 +111,8 @@ PyObject* divide_with_remainder(PyObject* left, PyObject* right) {
 template <bool kInPlace>
 PyObject* multiply_matrices(PyObject* left, PyObject* right) {
   return with_operands(left, right, [&](const Operand& a, const Operand& b) {
-    if (a.array() == nullptr || b.array() == nullptr) {
-      throw ValueError("matmul: an operand is a scalar; use `*`");
-    }
     const Out out(kInPlace ? left : Py_None);
-    return out.result(matmul(*a.array(), *b.array(), out.array()));
+    return out.result(matmul(a, b, out.array()));
   });
 }
 

@@ -10,8 +10,12 @@ namespace clarray {
 // The order of a new array's axes in memory, as NumPy's "C", "F", "A" and "K".
 enum class Order : uint8_t { kC, kFortran, kAny, kKeep };
 
+// kC or kFortran. The other orders mean kFortran only if that is the one order that `array` has.
+Order resolve_order(const Array& array, Order order);
+
 Array empty(const Dims& shape, Dtype dtype, Order order = Order::kC, int device = current_device());
-Array empty_like(const Array& prototype, Dtype dtype, Order order = Order::kKeep);
+Array empty_like(const Array& prototype, Dtype dtype, Order order = Order::kKeep,
+                 const std::optional<Dims>& shape = std::nullopt);
 
 Array full(const Dims& shape, const Scalar& value, Dtype dtype);
 Array zeros(const Dims& shape, Dtype dtype);

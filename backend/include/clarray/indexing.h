@@ -35,6 +35,7 @@ void set_item(const Array& array, const std::vector<Index>& indices, const Opera
 
 // With no axis, from the flattened array.
 Array take(const Array& array, const IndexArray& indices,
-           std::optional<int64_t> axis = std::nullopt);
+           std::optional<int64_t> axis = std::nullopt,
+           const std::optional<Array>& out = std::nullopt);
 
 }  // namespace clarray

@@ -8,9 +8,11 @@
 namespace clarray {
 
 // Over the last two axes; the rest broadcast. `out` may overlap an operand.
-Array matmul(const Array& a, const Array& b, const std::optional<Array>& out = std::nullopt);
+Array matmul(const Operand& left, const Operand& right,
+             const std::optional<Array>& out = std::nullopt);
 
-Array dot(const Array& a, const Array& b, const std::optional<Array>& out = std::nullopt);
+Array dot(const Operand& left, const Operand& right,
+          const std::optional<Array>& out = std::nullopt);
 
 // Sums over the given axes of each, or over the last `count` of `a` and the first `count` of `b`.
 Array tensordot(const Array& a, const Array& b, const Dims& a_axes, const Dims& b_axes);
