@@ -74,10 +74,17 @@ def test_casting_rules(source, casting):
         assert clarray.can_cast(on_device, target, casting) == numpy.can_cast(
             source, target, casting
         )
-        assert clarray.result_type(on_device, target, 1) == numpy.result_type(source, target, 1)
     if casting in ("safe", "same_kind", "unsafe"):
         for scalar in (True, 1, 1.5, numpy.int16(1), numpy.float32(1)):
             check_or_refuse(copy_into, array, scalar)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_result_type(dtype):
+    host = numpy.empty(0, dtype)
+    for other in (*DTYPES, float, True, 1, 1.5, numpy.int16(1), numpy.empty(0, "int8")):
+        for first in (dtype, host, clarray.asarray(host)):
+            assert clarray.result_type(first, other) == numpy.result_type(dtype, other)
 
 
 @pytest.mark.parametrize("order", "CFAK")
