@@ -1,27 +1,18 @@
 #include "dialect/syntax/constant.h"
 
-#include <algorithm>
 #include <charconv>
 #include <clocale>
 #include <cmath>
 #include <cstdlib>
 #include <string>
 
+#include "clarray/scalar.h"
+
 namespace clarray::dialect {
 namespace {
 
 int bits_of(Dtype dtype) { return 8 * itemsize(dtype); }
 bool is_signed(Dtype dtype) { return kind_of(dtype) == Kind::kSigned; }
-
-double round_to_half(double value) {
-  constexpr int kFractionBits = 10;
-  constexpr int kLeastExponent = -14;
-  constexpr double kGreatest = 65504;
-  if (value == 0 || !std::isfinite(value)) return value;
-  const int unit = std::max(std::ilogb(value), kLeastExponent) - kFractionBits;
-  const double rounded = std::ldexp(std::nearbyint(std::ldexp(value, -unit)), unit);
-  return std::abs(rounded) > kGreatest ? std::copysign(HUGE_VAL, value) : rounded;
-}
 
 template <typename Integer>
 Constant integer_to_real(Integer value, Dtype dtype) {
@@ -144,9 +135,7 @@ Constant integer_constant(Dtype dtype, uint64_t bits) {
 }
 
 Constant real_constant(Dtype dtype, double value) {
-  if (dtype == Dtype::kFloat16) value = round_to_half(value);
-  if (dtype == Dtype::kFloat32) value = static_cast<float>(value);
-  return {dtype, 0, value};
+  return {dtype, 0, Scalar(value).to(dtype).to_double()};
 }
 
 Constant read_literal(std::string_view text, Location where) {
