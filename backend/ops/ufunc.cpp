@@ -55,7 +55,7 @@ Dtype compute_dtype(const Ufunc& ufunc, const std::vector<Operand>& operands,
     fail<TypeError>("{} is not defined in {}, for operands ({}); use astype", ufunc.name,
                     name_of(dtype), given);
   }
-  if (ufunc.rule != Ufunc::kLogical && (forced || options.casting == Casting::kNo)) {
+  if (ufunc.rule != Ufunc::kLogical && (forced || options.casting <= Casting::kSafe)) {
     for (const Operand& operand : operands) {
       ops::check_cast(ufunc.name, operand, dtype, options.casting);
     }
