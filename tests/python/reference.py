@@ -9,6 +9,7 @@ from numpy.testing import assert_array_equal
 
 import clarray
 from layouts import Placed
+from samples import DEVICE
 
 
 @contextmanager
@@ -31,19 +32,48 @@ def call(xp, function, operands):
         return function(xp, *(operand_on(xp, operand) for operand in operands))
 
 
+def device_dtype(dtype):
+    """What the device gives where NumPy chooses `dtype` by default."""
+    return numpy.dtype("float32" if dtype == "float64" and not DEVICE["fp64"] else dtype)
+
+
 def assert_same(actual, expected):
     """The same shape, dtype and values. Lists and tuples are compared item by item."""
     if isinstance(expected, list | tuple):
         for pair in zip(actual, expected, strict=True):
             assert_same(*pair)
+        return
+    assert isinstance(actual, clarray.ndarray)
+    expected = numpy.asarray(expected)
+    if actual.dtype == device_dtype(expected.dtype):
+        with quietly():
+            expected = expected.astype(actual.dtype)
+    assert_array_equal(actual.get(), expected, strict=True)
+
+
+def promotes_to_float64(operands):
+    """Whether the operands that have a dtype meet in float64. Python's floats do not count."""
+    values = (operand.host if isinstance(operand, Placed) else operand for operand in operands)
+    dtypes = [value.dtype for value in values if isinstance(value, numpy.ndarray | numpy.generic)]
+    return any(numpy.promote_types(a, b) == "float64" for a in dtypes for b in dtypes)
+
+
+def assert_gives(function, operands, expected):
+    try:
+        actual = call(clarray, function, operands)
+    except TypeError as refusal:
+        if DEVICE["fp64"] or not promotes_to_float64(operands) or "float64" not in str(refusal):
+            raise
     else:
-        assert isinstance(actual, clarray.ndarray)
-        assert_array_equal(actual.get(), numpy.asarray(expected), strict=True)
+        assert_same(actual, expected)
 
 
 def check(function, *operands):
-    """`function(xp, *operands)` gives exactly the same on both libraries."""
-    assert_same(call(clarray, function, operands), call(numpy, function, operands))
+    """`function(xp, *operands)` gives exactly the same on both libraries.
+
+    A device without float64 may instead refuse operands that promote to it.
+    """
+    assert_gives(function, operands, call(numpy, function, operands))
 
 
 def check_or_refuse(function, *operands):
@@ -54,7 +84,7 @@ def check_or_refuse(function, *operands):
         with pytest.raises(public_type(refusal)):
             call(clarray, function, operands)
     else:
-        assert_same(call(clarray, function, operands), expected)
+        assert_gives(function, operands, expected)
 
 
 def check_write(function, target, *operands):

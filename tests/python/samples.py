@@ -5,11 +5,19 @@ import itertools
 import numpy
 import pytest
 
+import clarray
+
+DEVICE = clarray._core.device_table()[clarray.cuda.Device().id]
+DEFAULT_FLOAT = "float64" if DEVICE["fp64"] else "float32"
+needs_float64 = pytest.mark.skipif(not DEVICE["fp64"], reason="the device has no float64")
+
 SIGNED = ("int8", "int16", "int32", "int64")
 UNSIGNED = ("uint8", "uint16", "uint32", "uint64")
 INTEGERS = SIGNED + UNSIGNED
-FLOATS = ("float16", "float32", "float64")
+FLOATS = ("float16", "float32", "float64") if DEVICE["fp64"] else ("float16", "float32")
 DTYPES = ("bool", *INTEGERS, *FLOATS)
+# Any device can store, copy and cast all of these.
+STORED_DTYPES = ("bool", *INTEGERS, "float16", "float32", "float64")
 
 # 0-d, empty, one element, less than a vector, whole vectors, and more than a work-group.
 SHAPES = ((), (0,), (3, 0, 2), (1,), (1, 1), (3,), (5, 7), (4, 16), (3, 5, 8), (4099,))

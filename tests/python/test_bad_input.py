@@ -7,7 +7,7 @@ import pytest
 
 import clarray
 from reference import assert_same, public_type, quietly
-from samples import counting
+from samples import DEFAULT_FLOAT, counting
 
 ARRAYS = {
     "a": counting((2, 3)),
@@ -121,8 +121,8 @@ INDICES = [
     ("del v[0]", "delete"),
 ]
 DTYPES_AND_VALUES = [
-    ("n += 1.5", "float64", "int64"),
-    ("n /= 2", "float64", "int64"),
+    ("n += 1.5", DEFAULT_FLOAT, "int64"),
+    ("n /= 2", DEFAULT_FLOAT, "int64"),
     ("u += n", "int64", "uint8"),
     ("u += 256", "256", "uint8"),
     ("u **= -1", "-1", "uint8"),

@@ -6,7 +6,7 @@ import pytest
 import clarray
 from layouts import LAYOUTS, Placed
 from reference import assert_same, check, check_or_refuse, check_write
-from samples import DTYPES, FLOATS, counting, edge_values, grid
+from samples import DTYPES, FLOATS, STORED_DTYPES, counting, edge_values, grid, needs_float64
 
 
 def castable_values(source, target):
@@ -23,13 +23,18 @@ def castable_values(source, target):
 
 
 def is_default(source, target, layout):
-    spanning = "float32" in (source, target) or {source, target} <= {"int8", "uint64", *FLOATS}
+    spanning = "float32" in (source, target) or {source, target} <= {
+        "int8",
+        "uint64",
+        "float16",
+        "float64",
+    }
     return spanning and layout == "contiguous"
 
 
 @pytest.mark.parametrize(
     ("source", "target", "layout"),
-    grid(DTYPES, DTYPES, ("contiguous", "stepped"), default=is_default),
+    grid(STORED_DTYPES, STORED_DTYPES, ("contiguous", "stepped"), default=is_default),
 )
 def test_astype(source, target, layout):
     check(lambda xp, a: a.astype(target), Placed(castable_values(source, target), layout))
@@ -80,6 +85,7 @@ def test_casting_rules(source, casting):
 
 
 @pytest.mark.parametrize("dtype", DTYPES)
+@needs_float64
 def test_result_type(dtype):
     host = numpy.empty(0, dtype)
     for other in (*DTYPES, float, True, 1, 1.5, numpy.int16(1), numpy.empty(0, "int8")):

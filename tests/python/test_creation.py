@@ -5,8 +5,8 @@ import pytest
 
 import clarray
 from layouts import WRITEABLE_LAYOUTS, Placed
-from reference import assert_same, assert_within_ulps, check, check_write
-from samples import DTYPES, SHAPES, counting, edge_values, grid
+from reference import assert_same, assert_within_ulps, check, check_write, device_dtype
+from samples import DTYPES, SHAPES, counting, edge_values, grid, needs_float64
 
 some_dtypes = pytest.mark.parametrize(
     "dtype", grid(DTYPES, default=lambda dtype: dtype in ("bool", "uint64", "float16", "float32"))
@@ -32,7 +32,7 @@ def test_full_takes_its_dtype_from_the_value(value):
     "dtype", [None, float, int, bool, "f", "<u2", numpy.dtype("e"), numpy.intc]
 )
 def test_spellings_of_a_dtype(dtype):
-    assert clarray.empty(2, dtype).dtype == numpy.empty(2, dtype).dtype
+    assert clarray.empty(2, dtype).dtype == device_dtype(numpy.dtype(dtype))
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_like():
 @pytest.mark.parametrize("axes", [(0, 1, 2), (2, 1, 0), (1, 0, 2)], ids=str)
 def test_like_follows_the_prototypes_order(axes, shape, order):
     ours, theirs = (
-        xp.empty_like(xp.empty((2, 3, 4)).transpose(axes), order=order, shape=shape)
+        xp.empty_like(xp.empty((2, 3, 4), "float32").transpose(axes), order=order, shape=shape)
         for xp in (clarray, numpy)
     )
     assert ours.strides == theirs.strides
@@ -104,8 +104,8 @@ def test_eye_and_identity():
         (-(2**62), 2**62 + 1, 2**61),
         (numpy.int8(3),),
         (2.5,),
-        (0, 1, 0.1),
-        (1, 1.3, 0.1),
+        pytest.param((0, 1, 0.1), marks=needs_float64),
+        pytest.param((1, 1.3, 0.1), marks=needs_float64),
         (1, -1, -0.25),
         (0, 1, numpy.inf),
         (1, 0, numpy.inf),
@@ -130,6 +130,7 @@ def test_bool_range_holds_only_zeros_and_ones(step):
 
 @pytest.mark.parametrize("endpoint", [True, False])
 @pytest.mark.parametrize("count", [0, 1, 2, 7, 50])
+@needs_float64
 def test_linspace(count, endpoint):
     for dtype in (None, "float32", "int64"):
         check(lambda xp, dtype: xp.linspace(-3, 0.7, count, endpoint, dtype=dtype), dtype)

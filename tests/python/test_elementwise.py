@@ -8,7 +8,16 @@ import pytest
 import clarray
 from layouts import LAYOUTS, WRITEABLE_LAYOUTS, Placed
 from reference import assert_same, check, check_or_refuse, check_write
-from samples import DTYPES, INTEGERS, SHAPES, combinations, counting, edge_values, grid
+from samples import (
+    DTYPES,
+    INTEGERS,
+    SHAPES,
+    combinations,
+    counting,
+    edge_values,
+    grid,
+    needs_float64,
+)
 from samples import whole_numbers as numbers
 
 ARITHMETIC = ("add", "sub", "mul", "floordiv", "mod", "pow", "and", "or", "xor", "lshift", "rshift")
@@ -162,14 +171,17 @@ def test_scalar_on_the_left(scalar):
 
 @pytest.mark.parametrize("name", [*ARITHMETIC, "truediv"])
 def test_in_place_operator_writes_through_a_view(name):
-    dtype = "float64" if name == "truediv" else "int64"
+    dtype = "float32" if name == "truediv" else "int64"
 
     def update(xp, a, b):
         assert python_operator("i" + name)(xp, a, b) is a
 
-    check_write(update, Placed(counting(9, dtype), "offset"), numpy.arange(1, 10, dtype=dtype))
+    check_write(
+        update, Placed(counting(9, dtype), "offset"), numpy.resize([1, 2, 4], 9).astype(dtype)
+    )
 
 
+@needs_float64
 def test_in_place_computes_in_the_promoted_dtype():
     target = Placed(numpy.ones(3, "float32"), "contiguous")
     check_write(python_operator("iadd"), target, numpy.full(3, 2.0**-24 + 2.0**-50))
@@ -206,6 +218,7 @@ def test_dtype_and_casting_arguments():
 
 @pytest.mark.parametrize("casting", ["no", "equiv", "safe", "same_kind", "unsafe"])
 @pytest.mark.parametrize("name", ["add", "less", "hypot", "logical_and", "divide"])
+@needs_float64
 def test_casting_rules(name, casting):
     dtypes = ("bool", "uint8", "int8", "int64", "float32", "float64")
     for first, second, third in zip(*combinations(dtypes, dtypes, dtypes), strict=True):

@@ -13,10 +13,10 @@ from numpy.testing import assert_array_equal
 import clarray
 from layouts import LAYOUTS, WRITEABLE_LAYOUTS, Placed
 from reference import assert_same, check
-from samples import DTYPES, SHAPES, counting, edge_values
+from samples import SHAPES, STORED_DTYPES, counting, edge_values
 
 
-@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize("dtype", STORED_DTYPES)
 def test_round_trip_keeps_every_bit(dtype):
     values = edge_values(dtype)
     assert clarray.asarray(values).get().tobytes() == values.tobytes()

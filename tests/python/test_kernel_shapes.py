@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-import clarray
 from python_process import python
+from samples import DEVICE
 
 
 def test_the_shape_that_this_device_does_not_choose():
-    device = clarray._core.device_table()[clarray.cuda.Device().id]
     python(
         *("-m", "pytest", "-q", "-p", "no:cacheprovider", Path(__file__).parent),
         *("-m", "both_shapes and not exhaustive"),
-        CLARRAY_KERNEL_SHAPE="gpu" if device["type"] == "CPU" else "cpu",
+        CLARRAY_KERNEL_SHAPE="gpu" if DEVICE["type"] == "CPU" else "cpu",
     )

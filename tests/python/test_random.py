@@ -7,12 +7,12 @@ import pytest
 
 import clarray
 from clarray.random import RandomState
-from reference import assert_same
-from samples import INTEGERS, grid
+from reference import assert_same, device_dtype
+from samples import FLOATS, INTEGERS, grid, needs_float64
 
 COUNT = 200_000
 FIVE_ERRORS = 5 / math.sqrt(COUNT)
-each_float = pytest.mark.parametrize("dtype", ["float32", "float64"])
+each_float = pytest.mark.parametrize("dtype", FLOATS[1:])
 DRAWS = {
     "random_sample": lambda random, size: random.random_sample(size),
     "standard_normal": lambda random, size: random.standard_normal(size),
@@ -63,7 +63,8 @@ def test_seed_on_the_device():
 @pytest.mark.parametrize("size", [None, (), 0, 1, (3, 0), (3, 5)], ids=str)
 def test_shapes_and_default_dtypes(draw, size):
     ours, theirs = draw(clarray.random, size), numpy.asarray(draw(numpy.random, size))
-    assert (ours.shape, ours.dtype, ours.flags.c_contiguous) == (theirs.shape, theirs.dtype, True)
+    assert (ours.shape, ours.dtype) == (theirs.shape, device_dtype(theirs.dtype))
+    assert ours.flags.c_contiguous
 
 
 def test_rand_and_randn_take_lengths():
@@ -80,6 +81,7 @@ def test_uniform(dtype):
     assert_distributed(RandomState(2).uniform(-3, 5, COUNT, dtype).get(), lambda x: (x + 3) / 8)
 
 
+@needs_float64
 def test_float64_uses_all_its_digits():
     assert (RandomState(1).rand(100).get() * 2**52 % 1).any()
 
@@ -96,8 +98,8 @@ def test_normal(dtype):
 
 
 def test_array_parameters_broadcast():
-    low = numpy.array([[0.0], [10.0]])
-    uniform = RandomState(4).uniform(low, clarray.asarray(low + numpy.ones(500))).get()
+    low = numpy.array([[0], [10]], "float32")
+    uniform = RandomState(4).uniform(low, clarray.asarray(low + numpy.ones(500, "float32"))).get()
     assert uniform.shape == (2, 500)
     assert (numpy.floor(uniform) == low).all()
     normal = RandomState(4).normal(low, [[0.0], [1.0]], (2, COUNT)).get()

@@ -9,8 +9,16 @@ from numpy.testing import assert_allclose
 
 import clarray
 from layouts import LAYOUTS, WRITEABLE_LAYOUTS, Placed
-from reference import assert_same, assert_within_ulps, call, check, check_or_refuse, check_write
-from samples import DTYPES, FLOATS, edge_values, grid, whole_numbers
+from reference import (
+    assert_same,
+    assert_within_ulps,
+    call,
+    check,
+    check_or_refuse,
+    check_write,
+    device_dtype,
+)
+from samples import DTYPES, FLOATS, edge_values, grid, needs_float64, whole_numbers
 
 EXACT = ("sum", "prod", "min", "max", "argmin", "argmax", "any", "all")
 AVERAGES = ("mean", "var", "std")
@@ -46,7 +54,7 @@ def check_reduction(name, array, **options):
         return check(reduction(name, **options), array)
     result = getattr(array.device, name)(**options)
     expected = call(numpy, reduction(name, **options), [array])
-    assert (result.shape, result.dtype) == (expected.shape, expected.dtype)
+    assert (result.shape, result.dtype) == (expected.shape, device_dtype(expected.dtype))
     exact = call(numpy, reduction(name, **options), [array.host.astype(numpy.longdouble)])
     # A mean of whole numbers rounds once. A variance's rounding errors grow as a random walk.
     terms = array.host.size // max(expected.size, 1)
@@ -200,6 +208,7 @@ def test_0d_and_empty_arrays(name):
         check_or_refuse(reduction(name, axis=axis), numpy.empty(shape, "float32"))
 
 
+@needs_float64
 def test_dtype_sets_the_accumulator():
     check(reduction("sum", dtype="int8"), numpy.array([100, 100], "int32"))
     check(reduction("sum", dtype="int32"), numpy.array([1.75, 1.75], "float32"))
@@ -229,6 +238,7 @@ def test_out(name, layout):
     check_write(reduce_into, Placed(reduction(name, axis=2)(numpy, array[::-1]), layout), array)
 
 
+@needs_float64
 def test_out_of_another_dtype():
     values = numpy.array([[2**24, 1]], "float32")
     check_write(lambda xp, out, a: a.sum(1, out=out), Placed(numpy.zeros(1), "offset"), values)

@@ -11,7 +11,7 @@ from numpy.testing import assert_array_equal
 
 import clarray
 from layouts import LAYOUTS, Placed
-from reference import assert_within_ulps, check_or_refuse, quietly
+from reference import assert_within_ulps, check_or_refuse, device_dtype, quietly
 from samples import DTYPES, SIGNED, UNSIGNED, combinations, edge_values, grid
 
 
@@ -171,12 +171,14 @@ VALUE_CASES = [
 def test_values(row, dtype, layout):
     operands = [Placed(values, layout) for values in operands_for(row, dtype)]
     result = row.on(clarray)(*(operand.device for operand in operands))
-    assert (result.shape, result.dtype) == (operands[0].host.shape, result_dtype(row, dtype))
+    assert result.shape == operands[0].host.shape
+    assert result.dtype == device_dtype(result_dtype(row, dtype))
 
     actual = result.get().ravel()
     inputs = [operand.host.ravel() for operand in operands]
-    if row.ulps > 0 and actual.dtype.kind == "f":
-        inputs = [x.astype(actual.dtype).astype(numpy.longdouble) for x in inputs]
+    if actual.dtype.kind == "f":
+        wide = numpy.longdouble if row.ulps > 0 else actual.dtype
+        inputs = [x.astype(actual.dtype).astype(wide) for x in inputs]
     with quietly():
         expected = row.on(numpy)(*inputs)
     if actual.dtype.kind != "f":
