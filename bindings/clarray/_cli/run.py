@@ -2,7 +2,10 @@
 
 import argparse
 import os
+import platform
 import re
+import signal
+import subprocess
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -41,7 +44,20 @@ def execute(arguments: argparse.Namespace) -> NoReturn:
         )
     python = [sys.executable, *_interpreter_options(), "-m" if arguments.is_module else "--"]
     environment = {"CLARRAY_ANNOUNCE": "1", **os.environ, "PYTHONPATH": _python_path()}
+    if platform.system() == "Windows":
+        _run_as_child(python + program, environment)
     os.execve(sys.executable, python + program, environment)
+
+
+def _run_as_child(command: list[str], environment: dict[str, str]) -> NoReturn:
+    """For Windows, whose exec splits arguments at spaces and returns to the shell at once."""
+    # The console sends Ctrl-C and Ctrl-Break to both processes, and the program decides what they
+    # mean. SIG_IGN would not do, as the program could inherit it.
+    for interrupt in (signal.SIGINT, getattr(signal, "SIGBREAK", signal.SIGINT)):
+        signal.signal(interrupt, lambda *_: None)
+    status = subprocess.call(command, env=environment, close_fds=False)
+    # A crash's status, such as 0xC0000005, passes through sys.exit only as a signed number.
+    sys.exit(status - 2**32 if status >= 2**31 else status)
 
 
 def _interpreter_options() -> list[str]:
