@@ -1,9 +1,13 @@
 find_package(GTest REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)
 
 # One program for each prefix: dialect_*.cpp need no device, and device_*.cpp run kernels.
 foreach(suite dialect device)
   file(GLOB sources CONFIGURE_DEPENDS ${suite}_*.cpp)
+  if(NOT RANDOM123_INCLUDE_DIR)  # Homebrew has no package of it
+    list(FILTER sources EXCLUDE REGEX "/device_random.cpp$")
+  endif()
   add_executable(${suite}_tests ${sources})
   target_link_libraries(${suite}_tests PRIVATE
     clarray_internal Eigen3::Eigen GTest::gmock GTest::gtest_main)
