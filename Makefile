@@ -4,6 +4,8 @@
 PYTHON ?= python3
 # Passed on by `make train` to the example, and by `make test` to pytest.
 ARGS ?=
+# More options for CMake, as in CMAKE_ARGS=-DCLARRAY_OPENCL_LIBRARY=/opt/vendor/lib
+CMAKE_ARGS ?=
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 BUILD := build/release
@@ -11,21 +13,22 @@ VENV := .venv
 VENV_PYTHON := $(VENV)/bin/python
 INSTALL := scripts/install_packages.sh "$(PYTHON)"
 CONFIGURE := cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
-	-DCLARRAY_PYTHON=ON -DPython_EXECUTABLE="$$PWD/$(VENV_PYTHON)"
+	-DCLARRAY_PYTHON=ON -DPython_EXECUTABLE="$$PWD/$(VENV_PYTHON)" $(CMAKE_ARGS)
 COMPILE := cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: help build train test bench lint format clean
+.PHONY: help build train test test-builds bench lint format clean
 .PHONY: build-tools lint-tools configure-all build-all
 .NOTPARALLEL:
 
 help:
-	@echo "make build    build the Python module, for use from $(VENV_PYTHON)"
-	@echo "make train    train on Fashion-MNIST; options go in ARGS, as in ARGS='--model cnn'"
-	@echo "make test     run the C++ and Python tests"
-	@echo "make bench    run the C++ and Python benchmarks"
-	@echo "make lint     check formatting, lint and types"
-	@echo "make format   format the C++ and Python code"
-	@echo "make clean    remove what was built, and $(VENV)"
+	@echo "make build        build the Python module, for use from $(VENV_PYTHON)"
+	@echo "make train        train on Fashion-MNIST; options go in ARGS, as in ARGS='--model cnn'"
+	@echo "make test         run the C++ and Python tests"
+	@echo "make test-builds  build with a vendor's libOpenCL, with libc++, for Arm and for Windows"
+	@echo "make bench        run the C++ and Python benchmarks"
+	@echo "make lint         check formatting, lint and types"
+	@echo "make format       format the C++ and Python code"
+	@echo "make clean        remove what was built, and $(VENV)"
 
 build: build-tools $(VENV)/build.installed
 	$(CONFIGURE)
@@ -38,6 +41,10 @@ train: build $(VENV)/chainer.installed
 test: build-all $(VENV)/test.installed
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 	$(VENV_PYTHON) -m pytest -n 2 $(ARGS)
+
+test-builds: build-tools $(VENV)/build.installed $(VENV)/builds.installed
+	@$(INSTALL) test builds driver
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(VENV_PYTHON) -m pytest --verbose tests/builds $(ARGS)
 
 bench: build-all
 	scripts/run_benchmarks.sh $(BUILD) $(VENV_PYTHON)
@@ -55,7 +62,7 @@ format: lint-tools
 	$(VENV_PYTHON) -m ruff format
 
 clean:
-	rm -rf $(BUILD) $(VENV) bindings/clarray/_core*.so
+	rm -rf $(BUILD) build/portability $(VENV) bindings/clarray/_core*.so
 
 build-tools:
 	@$(INSTALL) build

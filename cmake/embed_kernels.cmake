@@ -3,6 +3,8 @@ file(GLOB_RECURSE paths RELATIVE "${KERNEL_DIR}" "${KERNEL_DIR}/*.cl")
 set(entries "")
 foreach(path IN LISTS paths)
   file(READ "${KERNEL_DIR}/${path}" text)
+  # MSVC limits one string literal to 16 KB, but joins several, so each paragraph gets its own.
+  string(REPLACE "\n\n" "\n\n)clarray\" R\"clarray(" text "${text}")
   string(APPEND entries "      {\"${path}\", R\"clarray(${text})clarray\"},\n")
 endforeach()
 file(WRITE "${OUTPUT}" "// Generated from kernels/ by cmake/embed_kernels.cmake.

@@ -6,6 +6,7 @@
 #   driver  PoCL, an OpenCL driver for the CPU, unless some driver already offers a device
 #   data    Fashion-MNIST
 #   test    what the tests and benchmarks need
+#   builds  the other compilers, emulator and OpenCL library that `make test-builds` tries
 #   lint    clang-format and clang-tidy
 set -euo pipefail
 
@@ -64,6 +65,11 @@ apt_driver() { [[ $(clinfo --list 2>/dev/null) == *"Device #"* ]] || ensure pocl
 apt_data() { ensure dataset-fashion-mnist; }
 apt_test() { ensure libgtest-dev libgmock-dev libbenchmark-dev librandom123-dev; }
 
+apt_builds() {
+  ensure clang libc++-dev libc++abi-dev googletest g++-mingw-w64-x86-64-posix \
+    g++-aarch64-linux-gnu qemu-user mmdebstrap debian-archive-keyring oclgrind patchelf
+}
+
 # Versions of clang-format disagree on small things, so take the project's where there is a choice.
 apt_lint() {
   if apt-cache show clang-format-14 >/dev/null 2>&1; then
@@ -90,7 +96,8 @@ brew_build() {
 
 brew_driver() { :; } # macOS comes with one.
 brew_data() { :; }   # The example downloads it.
-brew_test() { ensure googletest google-benchmark random123; }
+brew_test() { ensure googletest google-benchmark; }
+brew_builds() { fail "make test-builds needs Debian."; }
 brew_lint() { ensure llvm; }
 
 # Installs those of the given packages that are missing.
