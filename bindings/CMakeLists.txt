@@ -14,7 +14,7 @@ find_package(pybind11 CONFIG REQUIRED HINTS ${pybind11_hint})
 
 file(GLOB module_sources CONFIGURE_DEPENDS module/*.cpp)
 pybind11_add_module(_core MODULE NO_EXTRAS ${module_sources})
-target_link_libraries(_core PRIVATE clarray fmt::fmt)
+target_link_libraries(_core PRIVATE clarray_internal)
 set_target_properties(_core PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 set_property(TARGET _core APPEND PROPERTY INSTALL_RPATH ${clarray_driver_folder})
 install(TARGETS _core LIBRARY DESTINATION clarray)

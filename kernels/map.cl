@@ -5,7 +5,8 @@
 
 __kernel void clarray_kernel($parameters) {
 $unpack
-  clarray_index index = (clarray_index)get_global_id(0) * WIDTH;
+  const clarray_index first_item = first_group * (clarray_index)get_local_size(0);
+  clarray_index index = (first_item + (clarray_index)get_global_id(0)) * WIDTH;
   if (index + WIDTH <= outer_size) {
 $all_lanes
   }

@@ -8,7 +8,7 @@
 // With one split, the pass writes the outputs. Otherwise it writes partial results, which the next
 // pass reads (`from_partials`). An output's partials are adjacent if `by_rows`.
 //
-// COOPERATIVE is 0 on devices where barriers are slow; a work-group is then one work-item.
+// COOPERATIVE is 0 on devices where barriers are slow; each work-item then acts as a group of one.
 
 #define WIDTH $width
 #define COOPERATIVE $cooperative
@@ -32,11 +32,14 @@ $unpack
   const int lane = (id >> lane_shift) & ((int)lanes - 1);
   const int slot = (id >> slot_shift) & (slots - 1);
   const clarray_index stride = lanes;
+  const clarray_index group = first_group + (clarray_index)get_group_id(0);
 #else
   const int slots = 1, lane = 0, slot = 0;
   const clarray_index stride = 1;
+  const clarray_index first_item = first_group * (clarray_index)get_local_size(0);
+  const clarray_index group = first_item + (clarray_index)get_global_id(0);
+  if (group >= tiles * splits) return;
 #endif
-  const clarray_index group = (clarray_index)get_group_id(0);
   const clarray_index split = group / tiles;
   const clarray_index index = (group - split * tiles) * slots + slot;
   const clarray_index end = index < outer_size ? min(terms, (split + 1) * chunk) : 0;

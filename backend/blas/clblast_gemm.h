@@ -1,4 +1,4 @@
-// The one place that calls CLBlast.
+// Calls CLBlast's GEMM.
 #pragma once
 
 #include "clarray/array.h"
@@ -10,7 +10,7 @@ namespace clarray::blas {
 bool is_blas_layout(const Array& matrices);
 
 // Whether every index that CLBlast would form fits its 32 bits.
-bool fits_clblast(const Array& a, const Array& b, const Array& c);
+bool fits_clblast(const Array& matrices);
 
 // c = a @ b for shapes (batch, m, k), (batch, k, n) and (batch, m, n), none of them zero. All are
 // float32 or all float64, and pass the checks above. The rows of c are contiguous, and it overlaps

@@ -2,6 +2,8 @@
 
 #include "array/layout.h"
 #include "blas/clblast_gemm.h"
+#include "blas/clblast_parameters.h"
+#include "clarray/error.h"
 #include "clarray/manipulation.h"
 #include "clarray/views.h"
 #include "engine/command.h"
@@ -10,12 +12,22 @@
 namespace clarray::blas {
 namespace {
 
+constexpr int64_t kReadsWorthACopy = 16;
+
 Dims batch_shape(const Array& matrices) { return matrices.shape().slice(0, matrices.ndim() - 2); }
 Dims last_two(const Dims& dims) { return dims.slice(dims.size() - 2, dims.size()); }
 
 // Takes any dtype, size and layout, and reads a matrix times a vector at the memory's speed.
 void multiply_by_reduction(const Array& a, const Array& b, const Array& c) {
-  ops::sum_products(expand_dims(a, {-2}), expand_dims(swapaxes(b, -1, -2), {-3}), c.dtype(), c);
+  // A row that is read many times repays being made contiguous.
+  const auto rows = [](const Array& matrices, int64_t reads) {
+    const bool strided = matrices.strides().back() != 1 && matrices.shape().back() > 1;
+    return strided && reads >= kReadsWorthACopy ? engine::copy_as(matrices, matrices.dtype())
+                                                : matrices;
+  };
+  const Dims sides = last_two(c.shape());
+  ops::sum_products(expand_dims(rows(a, sides[1]), {-2}),
+                    expand_dims(rows(swapaxes(b, -1, -2), sides[0]), {-3}), c.dtype(), c);
 }
 
 Array as_blas_operand(const Array& matrices, Dtype dtype) {
@@ -54,6 +66,23 @@ void multiply_batches(const Array& a, const Array& b, const Array& c) {
   }
 }
 
+// Returns false if CLBlast cannot run on the device, or cannot index these arrays.
+bool multiply_with_clblast(const Array& a, const Array& b, const Array& c) {
+  if (!fits_clblast(a) || !fits_clblast(b) || !fits_clblast(c)) return false;
+  ClblastParameters& parameters = ClblastParameters::of(c.device());
+  while (true) {
+    const ClblastParameters::Level level = parameters.level(c.dtype());
+    if (level == ClblastParameters::Level::kNone) return false;
+    try {
+      multiply_batches(a, b, c);
+      return true;
+    } catch (const DeviceError& error) {
+      if (!is_refused_kernel(error.status)) throw;
+      parameters.step_down(c.dtype(), level);
+    }
+  }
+}
+
 }  // namespace
 
 Array gemm(const Array& a, const Array& b, Dtype dtype) {
@@ -77,7 +106,7 @@ Array gemm(const Array& a, const Array& b, Dtype dtype) {
     const Array y = as_blas_operand(b, computed);
     const Array z(shape, computed, a.device());
     engine::check_precision("matmul", computed, a.device());
-    (fits_clblast(x, y, z) ? multiply_batches : multiply_by_reduction)(x, y, z);
+    if (!multiply_with_clblast(x, y, z)) multiply_by_reduction(x, y, z);
     return computed == dtype ? z : engine::copy_as(z, dtype);
   }
   Array c(shape, dtype, a.device());

@@ -300,9 +300,9 @@ class Generator {
 
 std::string generate_source(const Plan& plan, const Tuning& tuning, bool has_fp64) {
   const Generator generator(plan);
-  const std::string kernel = plan.is_reduction()  ? generator.reduce_kernel(tuning.cooperative)
-                             : tuning.cooperative ? generator.map_kernel()
-                                                  : generator.map_runs_kernel();
+  const std::string kernel = plan.is_reduction()   ? generator.reduce_kernel(tuning.cooperative)
+                             : tuning.maps_in_runs ? generator.map_runs_kernel()
+                                                   : generator.map_kernel();
   return format("#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_FP64 {:d}\n{}\n{}\n{}{}",
                 plan.wide, has_fp64, runtime::kernel_file("prelude.cl"), plan.command.body->source,
                 generator.numbers_type(), kernel);

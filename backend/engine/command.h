@@ -31,16 +31,21 @@ struct KernelCommand {
   std::optional<AxisSet> reduced;
 };
 
-// Work that the engine cannot see into: a transfer or a library call.
+// Work that the engine cannot see into: a transfer or a library call. If `enqueue` fails for
+// lack of memory, it is called again.
 struct OpaqueCommand {
   std::vector<Array> reads, writes;
   std::function<void(runtime::Queue&)> enqueue;
+  double steps = 0;  // an estimate of its work, which `steps_per_launch` should bound
 };
 
 // The one path to the device. Commands run in order on the calling thread's stream, and read their
 // inputs as they were before the command, whatever overlaps. `op` names the caller in messages.
 void submit(std::string_view op, KernelCommand command);
 void submit(std::string_view op, const OpaqueCommand& command);
+
+// The most work for one launch on a device, in multiply-adds. A watchdog could kill a longer one.
+double steps_per_launch(int device);
 
 // Throws TypeError if the device cannot compute in `dtype`. `submit` checks kernels by itself.
 void check_precision(std::string_view op, Dtype dtype, int device);

@@ -3,6 +3,7 @@
 #include "clarray/views.h"
 #include "dialect/spelling.h"
 #include "engine/command.h"
+#include "engine/soft_float64.h"
 
 namespace clarray::engine {
 namespace {
@@ -28,17 +29,27 @@ void submit_copy(std::string_view op, const Array& destination, const Operand& s
          KernelCommand{copy_body(destination.dtype()), destination.shape(), {source, destination}});
 }
 
+Array as_bits(const Array& array) { return reinterpret(array, bits_dtype(array.dtype())); }
+
 }  // namespace
 
 void copy(std::string_view op, const Array& destination, const Operand& source) {
   const Array* array = source.array();
-  if (array == nullptr || array->dtype() != destination.dtype()) {
-    submit_copy(op, destination, source);
-    return;
+  if (array != nullptr && array->dtype() == destination.dtype()) {
+    // NaN payloads and denormals survive, and dtypes of one size share a kernel.
+    return submit_copy(op, as_bits(destination), as_bits(*array));
   }
-  // Move the bits: NaN payloads and denormals survive, and dtypes of one size share a kernel.
-  const Dtype bits = bits_dtype(array->dtype());
-  submit_copy(op, reinterpret(destination, bits), reinterpret(*array, bits));
+  const bool to_float64 = destination.dtype() == Dtype::kFloat64;
+  const bool from_float64 = array != nullptr && array->dtype() == Dtype::kFloat64;
+  if (!(to_float64 || from_float64) || devices()[destination.device()].fp64) {
+    return submit_copy(op, destination, source);
+  }
+  if (array == nullptr)
+    return submit_copy(op, as_bits(destination), float64_bits(*source.scalar()));
+  submit(op, KernelCommand{soft_cast_body(array->dtype(), destination.dtype()),
+                           destination.shape(),
+                           {from_float64 ? as_bits(*array) : *array,
+                            to_float64 ? as_bits(destination) : destination}});
 }
 
 Array copy_as(const Array& source, Dtype dtype) {

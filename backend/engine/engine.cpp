@@ -1,8 +1,12 @@
 #include "engine/engine.h"
 
+#include "engine/arguments.h"
 #include "engine/codegen.h"
 #include "engine/faults.h"
-#include "runtime/allocation.h"
+#include "runtime/events.h"
+#include "runtime/fail.h"
+#include "runtime/fork.h"
+#include "runtime/interpreter.h"
 #include "runtime/per_device.h"
 #include "runtime/status.h"
 
@@ -11,80 +15,71 @@ namespace {
 
 using runtime::check;
 
-void set_argument(const cl::Kernel& kernel, cl_uint index, size_t bytes, const void* value) {
-  check(clSetKernelArg(kernel.get(), index, bytes, value), "clSetKernelArg");
-}
-
-template <typename T>
-void set_argument(const cl::Kernel& kernel, cl_uint index, T value) {
-  set_argument(kernel, index, sizeof(T), &value);  // NOLINT(bugprone-sizeof-expression)
-}
-
-// Passes a scalar as its dtype's value type.
-void set_scalar(const cl::Kernel& kernel, cl_uint index, const Scalar& scalar) {
-  if (scalar.dtype() == Dtype::kFloat64) return set_argument(kernel, index, scalar.to_double());
-  if (is_float(scalar.dtype())) {
-    return set_argument(kernel, index, static_cast<float>(scalar.to_double()));
-  }
-  const uint64_t bits = scalar.low_bits();
-  switch (itemsize(scalar.dtype())) {
-    case 1:
-      return set_argument(kernel, index, static_cast<uint8_t>(bits));
-    case 2:
-      return set_argument(kernel, index, static_cast<uint16_t>(bits));
-    case 4:
-      return set_argument(kernel, index, static_cast<uint32_t>(bits));
-    default:
-      return set_argument(kernel, index, bits);
-  }
-}
-
-template <typename Index>
-void pack_numbers(const Plan& plan, const Stage& stage, std::string& bytes) {
-  visit_numbers(plan, stage, [&](NumberName, int64_t value) {
-    const auto index = static_cast<Index>(value);
-    bytes.append(reinterpret_cast<const char*>(&index), sizeof(index));
-  });
-}
-
-cl::Buffer buffer_holding(const cl::Context& context, void* data, size_t bytes) {
-  cl_int status = CL_SUCCESS;
-  cl::Buffer buffer(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes, data, &status);
-  check(status, "clCreateBuffer");
-  return buffer;
+bool is_refused_group(const DeviceError& error) {
+  return error.status == CL_INVALID_WORK_GROUP_SIZE || error.status == CL_INVALID_WORK_ITEM_SIZE;
 }
 
 }  // namespace
 
 Engine& Engine::of(int device) {
-  runtime::Context::of(device);  // throws in a forked child
+  runtime::refuse_if_forked();
   return runtime::per_device<Engine>(device);
 }
 
 Engine::Engine(int device)
     : device_(device),
       context_(runtime::Context::of(device)),
-      tuning_(tuning_for(context_.info())) {}
-
-void Engine::order_after_last_use(runtime::Block* block) const {
-  const std::shared_ptr<runtime::Queue>& queue = context_.current_queue();
-  if (block == nullptr || block->last_queue == queue) return;
-  if (block->last_queue) queue->wait(block->last_queue->mark());
-  block->last_queue = queue;
+      tuning_(tuning_for(context_.info())) {
+  fault_record_.buffer = buffer_holding(context_.handle(), std::string(sizeof(FaultRecord), '\0'));
 }
 
-runtime::Block& Engine::fault_record() {
-  if (fault_record_.buffer.get() == nullptr) {
-    FaultRecord clear{};
-    fault_record_.buffer = buffer_holding(context_.handle(), &clear, sizeof(clear));
+cl_mem Engine::claim(runtime::Block* block) const {
+  if (block == nullptr) return nullptr;
+  if (block->map_count > 0) {
+    fail<ValueError>(
+        "an array is mapped to the host, so the device cannot use it or its views; delete what "
+        "map_to_host returned first");
   }
-  order_after_last_use(&fault_record_);
-  return fault_record_;
+  const std::shared_ptr<runtime::Queue>& queue = context_.current_queue();
+  if (block->last_queue != queue) {
+    if (block->last_queue) queue->wait(block->last_queue->mark());
+    block->last_queue = queue;
+  }
+  return block->buffer.get();
+}
+
+void Engine::wait_for_room(double steps) {
+  std::unique_lock lock(mutex_);
+  const cl::Event backlog = context_.current_queue()->admit(steps / tuning_.steps_per_launch);
+  lock.unlock();
+  if (backlog.get() != nullptr) runtime::wait_for(backlog);
+}
+
+// Most drivers find memory for a buffer at its first use, and report a lack of it only then. Some
+// call that CL_OUT_OF_RESOURCES.
+template <typename Enqueue>
+void Engine::enqueue_with_retry(const Enqueue& enqueue) {
+  for (const bool is_last : {false, true}) {
+    try {
+      const std::lock_guard lock(mutex_);
+      enqueue();
+      break;
+    } catch (const OutOfMemoryError& error) {
+      const std::string_view message = error.what();
+      if (is_last) context_.pool().fail_for_room(std::string(message.substr(0, message.find(':'))));
+    } catch (const DeviceError& error) {
+      if (is_last || error.status != CL_OUT_OF_RESOURCES) throw;
+    }
+    context_.reclaim_memory();
+  }
+  context_.current_queue()->flush();  // or a driver may hold the work back while the device idles
 }
 
 Engine::Kernel& Engine::kernel_for(const Plan& plan) {
   std::string key = plan.key();
+  std::unique_lock lock(mutex_);
   if (const auto found = kernels_.find(key); found != kernels_.end()) return found->second;
+  lock.unlock();
 
   const DeviceInfo& info = context_.info();
   const cl::Program& program = context_.programs().get(generate_source(plan, tuning_, info.fp64));
@@ -92,107 +87,146 @@ Engine::Kernel& Engine::kernel_for(const Plan& plan) {
   cl::Kernel handle(program, kKernelName, &status);
   check(status, "clCreateKernel");
   size_t limit = 1;
-  check(clGetKernelWorkGroupInfo(handle.get(), nullptr, CL_KERNEL_WORK_GROUP_SIZE, sizeof(limit),
-                                 &limit, nullptr),
+  check(clGetKernelWorkGroupInfo(handle.get(), runtime::device_handle(info),
+                                 CL_KERNEL_WORK_GROUP_SIZE, sizeof(limit), &limit, nullptr),
         "clGetKernelWorkGroupInfo");
-  limit = std::min(limit, info.max_work_group_size);
+  limit = std::min({limit, info.max_work_group_size, info.max_work_item_sizes[0]});
   if (plan.is_reduction()) {
     limit = std::min<uint64_t>(limit, info.local_memory / 2 / plan.command.body->accumulator_bytes);
   }
   int64_t group_size = tuning_.group_size;
   while (group_size > 1 && static_cast<size_t>(group_size) > limit) group_size /= 2;
-  return kernels_.emplace(std::move(key), Kernel{std::move(handle), group_size}).first->second;
+
+  lock.lock();
+  const auto [entry, is_new] = kernels_.try_emplace(std::move(key));
+  if (is_new) {
+    entry->second.handle = std::move(handle);
+    entry->second.group_size = group_size;
+  }
+  return entry->second;
 }
 
 void Engine::run(const KernelCommand& command) {
   const Plan plan(command, tuning_, context_.info().max_parameter_bytes);
-  const std::lock_guard lock(mutex_);
   Kernel& kernel = kernel_for(plan);
-  cl_uint argument = 0;
-  for (const Operand& operand : command.operands) {
-    if (const Array* array = operand.array()) {
-      order_after_last_use(array->allocation().block());
-      set_argument(kernel.handle, argument++, array->allocation().buffer());
-    } else {
-      set_scalar(kernel.handle, argument++, *operand.scalar());
+  // A driver may refuse a size that it reported. If the kernel has never run, nothing is half done.
+  for (int64_t group_size = kernel.group_size;; kernel.group_size = group_size /= 2) {
+    try {
+      return run_passes(plan, kernel, group_size);
+    } catch (const DeviceError& error) {
+      if (!is_refused_group(error) || kernel.has_run || group_size == 1) throw;
     }
   }
-  if (command.body->may_fault) {
-    set_argument(kernel.handle, argument++, fault_record().buffer.get());
-    may_have_faulted_ = true;
-  }
-  if (plan.is_reduction()) {
-    launch_reduction(plan, kernel, argument);
-  } else {
-    launch(plan, Stage{}, kernel, argument, map_groups(plan, tuning_, kernel.group_size));
-  }
-  context_.current_queue()->flush();
 }
 
-void Engine::launch_reduction(const Plan& plan, Kernel& kernel, cl_uint numbers_argument) {
-  const int accumulator_bytes = plan.command.body->accumulator_bytes;
-  if (tuning_.cooperative) {
-    set_argument(kernel.handle, numbers_argument + 3, kernel.group_size * accumulator_bytes,
-                 nullptr);
+void Engine::run_passes(const Plan& plan, Kernel& kernel, int64_t group_size) {
+  if (!plan.is_reduction()) {
+    const int64_t groups = map_groups(plan, tuning_, group_size);
+    return run_in_pieces(plan, kernel, {Stage{}, group_size, groups}, estimate_steps(plan));
   }
   std::unique_ptr<runtime::Allocation> partials;
-  for (const Stage& stage : plan_stages(plan, tuning_, kernel.group_size)) {
+  for (const Stage& stage : plan_stages(plan, tuning_, group_size)) {
     const std::unique_ptr<runtime::Allocation> previous = std::move(partials);
     const int64_t count = stage.splits > 1 ? plan.outer.shape.product() * stage.splits : 0;
-    partials = std::make_unique<runtime::Allocation>(device_, count * accumulator_bytes);
-    order_after_last_use(partials->block());
-    set_argument(kernel.handle, numbers_argument + 1, previous ? previous->buffer() : nullptr);
-    set_argument(kernel.handle, numbers_argument + 2, partials->buffer());
-    launch(plan, stage, kernel, numbers_argument, stage.tiles * stage.splits);
+    partials = std::make_unique<runtime::Allocation>(device_,
+                                                     count * plan.command.body->accumulator_bytes);
+    const int64_t groups = reduce_groups(stage, tuning_, group_size);
+    run_in_pieces(plan, kernel, {stage, group_size, groups, previous.get(), partials.get()},
+                  previous ? 0 : estimate_steps(plan));
   }
 }
 
-void Engine::launch(const Plan& plan, const Stage& stage, Kernel& kernel, cl_uint numbers_argument,
-                    int64_t groups) {
-  thread_local std::string numbers;
-  numbers.clear();
-  (plan.wide ? pack_numbers<int64_t> : pack_numbers<int32_t>)(plan, stage, numbers);
-  cl::Buffer spill;  // the driver keeps it until the kernel has run
-  if (plan.spilled) {
-    spill = buffer_holding(context_.handle(), numbers.data(), numbers.size());
-    set_argument(kernel.handle, numbers_argument, spill.get());
-  } else {
-    set_argument(kernel.handle, numbers_argument, numbers.size(), numbers.data());
+// Each launch is short, so that a display's watchdog does not kill it.
+void Engine::run_in_pieces(const Plan& plan, Kernel& kernel, Pass pass, double steps) {
+  const int64_t groups = pass.groups;
+  const int64_t piece = groups_per_launch(plan, tuning_, groups, pass.group_size, steps);
+  const int64_t pieces = ceil_divide(groups, piece);
+  // An elementwise command may work in place, so an interrupt must not come between its pieces.
+  if (!plan.is_reduction()) wait_for_room(steps);
+  for (int64_t first = 0; first < groups; first += piece) {
+    if (plan.is_reduction()) wait_for_room(steps / static_cast<double>(pieces));
+    pass.stage.first_group = first;
+    pass.groups = std::min(piece, groups - first);
+    enqueue_with_retry([&] { launch(plan, kernel, pass); });
   }
-  const auto local = static_cast<size_t>(kernel.group_size);
-  const size_t global = local * groups;
+}
+
+void Engine::launch(const Plan& plan, Kernel& kernel, const Pass& pass) {
+  const dialect::Body& body = *plan.command.body;
+  Arguments arguments(kernel.handle);
+  for (const Operand& operand : plan.command.operands) {
+    if (const Array* array = operand.array()) {
+      arguments.add_buffer(claim(array->allocation().block()));
+    } else {
+      arguments.add_scalar(*operand.scalar());
+    }
+  }
+  if (body.may_fault) {
+    arguments.add_buffer(claim(&fault_record_));
+    may_have_faulted_ = true;
+  }
+  arguments.add_numbers(plan, pass.stage, context_.handle());
+  if (plan.is_reduction()) {
+    arguments.add_buffer(claim(pass.partials_in != nullptr ? pass.partials_in->block() : nullptr));
+    arguments.add_buffer(claim(pass.partials_out->block()));
+    if (tuning_.cooperative) arguments.add_local_memory(pass.group_size * body.accumulator_bytes);
+  }
+  const auto local = static_cast<size_t>(pass.group_size);
+  const size_t global = local * pass.groups;
   check(clEnqueueNDRangeKernel(context_.current_queue()->handle().get(), kernel.handle.get(), 1,
                                nullptr, &global, &local, 0, nullptr, nullptr),
         "clEnqueueNDRangeKernel");
+  kernel.has_run = true;
 }
 
 void Engine::run(const OpaqueCommand& command) {
-  const std::lock_guard lock(mutex_);
-  for (const std::vector<Array>* arrays : {&command.reads, &command.writes}) {
-    for (const Array& array : *arrays) order_after_last_use(array.allocation().block());
-  }
-  command.enqueue(*context_.current_queue());
-  context_.current_queue()->flush();
+  wait_for_room(command.steps);
+  enqueue_with_retry([&] {
+    for (const std::vector<Array>* arrays : {&command.reads, &command.writes}) {
+      for (const Array& array : *arrays) claim(array.allocation().block());
+    }
+    command.enqueue(*context_.current_queue());
+  });
 }
 
 void Engine::raise_faults() {
-  std::unique_lock lock(mutex_);
   if (!may_have_faulted_) return;
-  may_have_faulted_ = false;
-  const cl::CommandQueue& queue = context_.current_queue()->handle();
   FaultRecord fault{};
-  cl::Event read;
-  check(queue.enqueueReadBuffer(fault_record().buffer, CL_FALSE, 0, sizeof(fault), &fault, nullptr,
-                                &read),
+  const runtime::Blocking blocking;
+  const std::lock_guard lock(mutex_);
+  const cl::CommandQueue& queue = context_.current_queue()->handle();
+  claim(&fault_record_);
+  check(queue.enqueueReadBuffer(fault_record_.buffer, CL_TRUE, 0, sizeof(fault), &fault),
         "clEnqueueReadBuffer");
-  lock.unlock();
-  runtime::wait_for(read);
-  if (fault.kind == 0) return;
-  lock.lock();
-  const FaultRecord clear{};
-  check(queue.enqueueWriteBuffer(fault_record().buffer, CL_TRUE, 0, sizeof(clear), &clear),
-        "clEnqueueWriteBuffer");
-  throw_fault(fault);
+  if (fault.kind != 0) {
+    const std::vector<char> clear(sizeof(fault));  // some drivers can write only from the heap
+    check(queue.enqueueWriteBuffer(fault_record_.buffer, CL_TRUE, 0, clear.size(), clear.data()),
+          "clEnqueueWriteBuffer");
+  }
+  may_have_faulted_ = false;
+  if (fault.kind != 0) throw_fault(fault);
+}
+
+std::byte* Engine::map(runtime::Block& block) {
+  const runtime::Blocking blocking;
+  std::byte* data = nullptr;
+  enqueue_with_retry([&] {
+    if (block.map_count == 0) {
+      claim(&block);
+      block.mapped =
+          context_.current_queue()->map(block.buffer, CL_MAP_READ | CL_MAP_WRITE, 0, block.bytes);
+    }
+    ++block.map_count;
+    data = block.mapped;
+  });
+  return data;
+}
+
+void Engine::unmap(runtime::Block& block) noexcept {
+  const std::lock_guard lock(mutex_);
+  if (--block.map_count > 0) return;
+  runtime::log_failure(block.last_queue->handle().enqueueUnmapMemObject(block.buffer, block.mapped),
+                       "clEnqueueUnmapMemObject");
 }
 
 }  // namespace clarray::engine

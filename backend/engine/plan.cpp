@@ -18,6 +18,13 @@ constexpr int64_t kCachedRows = 128;
 
 constexpr int kWidestVector = 16;
 
+// What an element costs, in steps. A body with raw arrays usually loops over some of them.
+constexpr double kStepsPerElement = 16;
+constexpr double kStepsPerRawElement = 256;
+
+// A grid's size must fit the 32-bit size_t of some devices.
+constexpr int64_t kLargestGrid = int64_t{1} << 30;
+
 int64_t log2_ceil(int64_t value) {
   int64_t bits = 0;
   while ((int64_t{1} << bits) < value) ++bits;
@@ -198,11 +205,12 @@ std::string Plan::key() const {
 
 int64_t map_groups(const Plan& plan, const Tuning& tuning, int64_t group_size) {
   const int64_t size = plan.outer.shape.product();
-  if (tuning.cooperative) return ceil_divide(size, group_size * plan.width);
+  if (!tuning.maps_in_runs) return ceil_divide(size, group_size * plan.width);
   return std::min(ceil_divide(size, tuning.least_steps), tuning.busy_items);
 }
 
 std::vector<Stage> plan_stages(const Plan& plan, const Tuning& tuning, int64_t group_size) {
+  if (!tuning.cooperative) group_size = 1;  // each work-item stands for a group
   const int64_t outputs = plan.outer.shape.product();
   const bool by_rows = reduces_rows(plan);
   const int64_t longest_run = by_rows || tuning.cooperative ? kLongestRun : kCachedRows;
@@ -230,6 +238,25 @@ std::vector<Stage> plan_stages(const Plan& plan, const Tuning& tuning, int64_t g
     stages.push_back(stage);
   }
   return stages;
+}
+
+int64_t reduce_groups(const Stage& stage, const Tuning& tuning, int64_t group_size) {
+  return ceil_divide(stage.tiles * stage.splits, tuning.cooperative ? 1 : group_size);
+}
+
+double estimate_steps(const Plan& plan) {
+  const bool has_raw = std::count(plan.access.begin(), plan.access.end(), Access::kRaw) > 0;
+  return static_cast<double>(plan.command.shape.product()) *
+         (has_raw ? kStepsPerRawElement : kStepsPerElement);
+}
+
+int64_t groups_per_launch(const Plan& plan, const Tuning& tuning, int64_t groups,
+                          int64_t group_size, double steps) {
+  if (tuning.maps_in_runs && !plan.is_reduction()) return groups;  // its runs depend on the grid
+  const double share = std::min(1.0, tuning.steps_per_launch / std::max(steps, 1.0));
+  const auto within_time = static_cast<int64_t>(share * static_cast<double>(groups));
+  const int64_t busy = ceil_divide(tuning.busy_items, group_size);  // fewer would be no sooner done
+  return std::min(std::max(within_time, busy), kLargestGrid / group_size);
 }
 
 }  // namespace clarray::engine

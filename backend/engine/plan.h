@@ -47,6 +47,7 @@ struct Stage {
   int64_t terms, chunk, splits;
   int64_t lanes, lane_shift, slot_shift, tiles;
   int64_t from_partials, by_rows;
+  int64_t first_group;  // of this launch; an elementwise kernel takes this field alone
 };
 
 // The name of one of a kernel's numbers: `label`, then each subscript that is not negative.
@@ -95,6 +96,7 @@ void visit_numbers(const Plan& plan, const Stage& stage, Visit visit) {
     for (const int64_t stride : array->strides()) visit({"raw", n, entry++}, stride);
   }
 
+  visit({"first_group"}, stage.first_group);
   if (!plan.is_reduction()) return;
   visit_space(plan.inner,
               {"inner_size", "inner_extent", "inner_multiplier", "inner_shift", "inner_stride"});
@@ -114,6 +116,14 @@ int64_t map_groups(const Plan& plan, const Tuning& tuning, int64_t group_size);
 
 // The passes of a reduction, for work-groups of `group_size`, a power of two.
 std::vector<Stage> plan_stages(const Plan& plan, const Tuning& tuning, int64_t group_size);
+int64_t reduce_groups(const Stage& stage, const Tuning& tuning, int64_t group_size);
+
+// The work of a whole command, in the steps of Tuning::steps_per_launch.
+double estimate_steps(const Plan& plan);
+
+// How many of a pass's work-groups, which take `steps` in all, one launch may have.
+int64_t groups_per_launch(const Plan& plan, const Tuning& tuning, int64_t groups,
+                          int64_t group_size, double steps);
 
 constexpr int64_t ceil_divide(int64_t a, int64_t b) { return (a + b - 1) / b; }
 

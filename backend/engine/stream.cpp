@@ -1,6 +1,7 @@
 #include "clarray/device.h"
 #include "engine/engine.h"
-#include "runtime/status.h"
+#include "runtime/events.h"
+#include "runtime/fork.h"
 
 namespace clarray {
 
@@ -12,14 +13,14 @@ struct Event::State {
 };
 
 bool Event::done() const {
-  cl_int status = CL_QUEUED;
-  runtime::check(state_->event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status),
-                 "clGetEventInfo");
-  if (status < 0) runtime::throw_status(status, "a command before this event");
-  return status == CL_COMPLETE;
+  runtime::refuse_if_forked();
+  return runtime::is_done(state_->event);
 }
 
-void Event::synchronize() const { runtime::wait_for(state_->event); }
+void Event::synchronize() const {
+  runtime::refuse_if_forked();
+  runtime::wait_for(state_->event);
+}
 
 Stream Stream::create(int device) { return Stream(Context::of(device).create_queue()); }
 Stream Stream::null(int device) { return Stream(Context::of(device).default_queue()); }
@@ -32,10 +33,12 @@ int Stream::device() const { return queue_->device(); }
 uintptr_t Stream::handle() const { return reinterpret_cast<uintptr_t>(queue_->handle().get()); }
 
 Event Stream::record() const {
-  return Event(std::make_shared<Event::State>(Event::State{queue_->mark(), device()}));
+  runtime::refuse_if_forked();
+  return Event(runtime::share_handles<Event::State>(queue_->mark(), device()));
 }
 
 void Stream::wait(const Event& event) const {
+  runtime::refuse_if_forked();
   if (event.state_->device == device()) {
     queue_->wait(event.state_->event);
   } else {
@@ -44,7 +47,7 @@ void Stream::wait(const Event& event) const {
 }
 
 void Stream::synchronize() const {
-  queue_->finish();
+  record().synchronize();
   engine::Engine::of(device()).raise_faults();
 }
 

@@ -3,92 +3,157 @@
 #include <cstring>
 
 #include "engine/engine.h"
-#include "runtime/allocation.h"
+#include "runtime/events.h"
+#include "runtime/fork.h"
+#include "runtime/interpreter.h"
 #include "runtime/status.h"
 
 namespace clarray {
 namespace {
 
-using runtime::Staging;
+using engine::OpaqueCommand;
+using runtime::Context;
+using runtime::Queue;
+using runtime::StagingRing;
+
+// Below this, a copy is over too soon to let an interpreter's other threads run.
+constexpr int64_t kLongCopyBytes = 1 << 20;
+
+const cl::Buffer& buffer_of(const Array& array) { return array.allocation().block()->buffer; }
+size_t byte_offset(const Array& array) { return array.offset() * itemsize(array.dtype()); }
 
 // A part of a contiguous array, and its place in the staging ring.
 struct Piece {
   size_t start, bytes;
-  Staging::Slot slot;
+  StagingRing::Slot slot;
 };
 
-// Calls `transfer(piece, offset in the buffer)` on each piece in turn.
-template <typename Transfer>
-void for_each_piece(const Array& array, Staging& staging, Transfer transfer) {
-  const auto total = static_cast<size_t>(array.nbytes());
-  const size_t base = array.offset() * itemsize(array.dtype());
-  for (size_t start = 0; start < total; start += Staging::kChunkBytes) {
-    const size_t bytes = std::min(total - start, Staging::kChunkBytes);
-    transfer(Piece{start, bytes, staging.acquire(bytes)}, base + start);
+// Cuts an array into pieces, which are valid while this lives.
+class Pieces {
+ public:
+  explicit Pieces(const Array& array)
+      : context_(Context::of(array.device())), total_(array.nbytes()) {}
+
+  std::optional<Piece> next() {
+    if (start_ >= total_) return std::nullopt;
+    const size_t bytes = std::min(total_ - start_, context_.staging().chunk_bytes());
+    const StagingRing::Slot slot = ring_->acquire(bytes, context_.current_queue()->handle());
+    return Piece{std::exchange(start_, start_ + bytes), bytes, slot};
+  }
+
+ private:
+  Context& context_;
+  runtime::Staging::Lease ring_ = context_.staging().lease();
+  size_t total_, start_ = 0;
+};
+
+void upload_staged(const Array& destination, const std::byte* source) {
+  Pieces pieces(destination);
+  while (const std::optional<Piece> piece = pieces.next()) {
+    std::memcpy(piece->slot.data, source + piece->start, piece->bytes);
+    const auto write = [&](Queue& queue) {
+      runtime::check(queue.handle().enqueueWriteBuffer(
+                         buffer_of(destination), CL_FALSE, byte_offset(destination) + piece->start,
+                         piece->bytes, piece->slot.data, nullptr, piece->slot.last_use),
+                     "clEnqueueWriteBuffer");
+    };
+    engine::submit("upload", OpaqueCommand{{}, {destination}, write});
   }
 }
 
-Staging& staging_for(const Array& array) {
-  return runtime::Context::of(array.device()).current_queue()->staging();
-}
-
-void upload_contiguous(const Array& destination, const std::byte* source) {
-  Staging& staging = staging_for(destination);
-  const std::lock_guard lock(staging.mutex);
-  for_each_piece(destination, staging, [&](const Piece& piece, size_t offset) {
-    std::memcpy(piece.slot.data, source + piece.start, piece.bytes);
-    const auto enqueue = [buffer = destination.allocation().block()->buffer, piece,
-                          offset](runtime::Queue& queue) {
-      runtime::check(
-          queue.handle().enqueueWriteBuffer(buffer, CL_FALSE, offset, piece.bytes, piece.slot.data,
-                                            nullptr, piece.slot.last_use),
-          "clEnqueueWriteBuffer");
-    };
-    engine::submit("upload", engine::OpaqueCommand{{}, {destination}, enqueue});
-  });
-}
-
 // The host copies one piece out of the ring while the device fills the next.
-void download_contiguous(const Array& source, std::byte* destination) {
-  Staging& staging = staging_for(source);
-  const std::lock_guard lock(staging.mutex);
+void download_staged(const Array& source, std::byte* destination) {
+  Pieces pieces(source);
   std::optional<Piece> arriving;
-  const auto receive = [&] {
-    if (!arriving) return;
-    runtime::wait_for(*arriving->slot.last_use);
-    std::memcpy(destination + arriving->start, arriving->slot.data, arriving->bytes);
-  };
-  for_each_piece(source, staging, [&](const Piece& piece, size_t offset) {
-    const auto enqueue = [buffer = source.allocation().block()->buffer, piece,
-                          offset](runtime::Queue& queue) {
-      runtime::check(
-          queue.handle().enqueueReadBuffer(buffer, CL_FALSE, offset, piece.bytes, piece.slot.data,
-                                           nullptr, piece.slot.last_use),
-          "clEnqueueReadBuffer");
+  do {
+    const std::optional<Piece> piece = pieces.next();
+    const auto read = [&](Queue& queue) {
+      runtime::check(queue.handle().enqueueReadBuffer(
+                         buffer_of(source), CL_FALSE, byte_offset(source) + piece->start,
+                         piece->bytes, piece->slot.data, nullptr, piece->slot.last_use),
+                     "clEnqueueReadBuffer");
     };
-    engine::submit("download", engine::OpaqueCommand{{source}, {}, enqueue});
-    receive();
+    if (piece) engine::submit("download", OpaqueCommand{{source}, {}, read});
+    if (arriving) {
+      runtime::wait_for(*arriving->slot.last_use);
+      std::memcpy(destination + arriving->start, arriving->slot.data, arriving->bytes);
+    }
     arriving = piece;
-  });
-  receive();
+  } while (arriving);
 }
+
+// A blocking map cannot be interrupted, so this comes first and takes the long wait.
+void wait_for_uses(const Array& array) {
+  cl::Event done;
+  engine::submit("map", OpaqueCommand{{array}, {}, [&](Queue& queue) { done = queue.mark(); }});
+  runtime::wait_for(done);
+}
+
+// Calls `copy` with the array's own memory.
+template <typename Copy>
+void copy_mapped(std::string_view op, const Array& array, cl_map_flags flags, Copy copy) {
+  wait_for_uses(array);
+  OpaqueCommand command;
+  (flags == CL_MAP_READ ? command.reads : command.writes) = {array};
+  command.enqueue = [&](Queue& queue) {
+    std::byte* data = queue.map(buffer_of(array), flags, byte_offset(array), array.nbytes());
+    copy(data);
+    runtime::check(queue.handle().enqueueUnmapMemObject(buffer_of(array), data),
+                   "clEnqueueUnmapMemObject");
+  };
+  engine::submit(op, command);
+}
+
+bool should_map(const Array& array) {
+  Context& context = Context::of(array.device());
+  return context.info().unified_memory &&
+         static_cast<size_t>(array.nbytes()) > context.staging().chunk_bytes();
+}
+
+void download_contiguous(const Array& source, std::byte* destination) {
+  std::optional<runtime::Blocking> blocking;
+  if (source.nbytes() > kLongCopyBytes) blocking.emplace();
+  if (!should_map(source)) return download_staged(source, destination);
+  copy_mapped("download", source, CL_MAP_READ,
+              [&](const std::byte* data) { std::memcpy(destination, data, source.nbytes()); });
+}
+
+// Keeps an array's memory, and keeps it mapped.
+struct Mapping {
+  Array array;
+  std::byte* block = engine::Engine::of(array.device()).map(*array.allocation().block());
+
+  ~Mapping() { engine::Engine::of(array.device()).unmap(*array.allocation().block()); }
+};
 
 }  // namespace
 
 void upload(const Array& destination, const void* source) {
-  if (destination.is_c_contiguous()) {
-    upload_contiguous(destination, static_cast<const std::byte*>(source));
-    return;
+  if (!destination.is_c_contiguous()) {
+    const Array packed(destination.shape(), destination.dtype(), destination.device());
+    upload(packed, source);
+    return engine::copy("upload", destination, packed);
   }
-  const Array packed(destination.shape(), destination.dtype(), destination.device());
-  upload(packed, source);
-  engine::copy("upload", destination, packed);
+  std::optional<runtime::Blocking> blocking;
+  if (destination.nbytes() > kLongCopyBytes) blocking.emplace();
+  if (!should_map(destination)) {
+    return upload_staged(destination, static_cast<const std::byte*>(source));
+  }
+  copy_mapped("upload", destination, CL_MAP_WRITE_INVALIDATE_REGION,
+              [&](std::byte* data) { std::memcpy(data, source, destination.nbytes()); });
 }
 
 void download(const Array& source, void* destination) {
   download_contiguous(source.is_c_contiguous() ? source : engine::copy_as(source, source.dtype()),
                       static_cast<std::byte*>(destination));
   engine::Engine::of(source.device()).raise_faults();
+}
+
+std::shared_ptr<std::byte> map_to_host(const Array& array) {
+  synchronize(array.device());
+  if (array.size() == 0) return nullptr;
+  const std::shared_ptr<Mapping> mapping = runtime::share_handles<Mapping>(array);
+  return {mapping, mapping->block + byte_offset(array)};
 }
 
 Array to_device(const Array& array, int device) {

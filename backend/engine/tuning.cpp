@@ -7,29 +7,37 @@
 namespace clarray::engine {
 namespace {
 
-bool wants_gpu_shape(const DeviceInfo& device) {
+// Here `busy_items` is for each compute unit.
+constexpr std::pair<std::string_view, Tuning> kShapes[] = {
+    {"gpu", {true, false, 16, 16, 256, 2048, 16, 32}},
+    {"embedded", {false, false, 16, 16, 64, 1024, 64, 1}},  // its local memory is global memory
+    {"cpu", {false, true, 0, 64, 1, 8, 2048, 1}},
+};
+
+// Watchdogs allow two seconds or more. The estimate is one step for each unit in each cycle, which
+// all but the smallest GPUs beat many times over.
+constexpr double kSecondsPerLaunch = 0.5;
+constexpr int kSlowestClockMhz = 200;  // some drivers report none
+
+std::string_view shape_for(const DeviceInfo& device) {
   const char* setting = std::getenv("CLARRAY_KERNEL_SHAPE");
-  const std::string_view shape = setting != nullptr ? setting : "";
-  if (shape.empty()) return device.type != DeviceType::kCpu;
-  if (shape != "gpu" && shape != "cpu") {
-    fail<ValueError>("CLARRAY_KERNEL_SHAPE must be gpu or cpu, not {}", shape);
-  }
-  return shape == "gpu";
+  if (setting != nullptr && *setting != '\0') return setting;
+  if (device.type == DeviceType::kCpu) return "cpu";
+  return device.dedicated_local_memory ? "gpu" : "embedded";
 }
 
 }  // namespace
 
 Tuning tuning_for(const DeviceInfo& device) {
-  const bool gpu = wants_gpu_shape(device);
-  Tuning tuning{};
-  tuning.cooperative = gpu;
-  tuning.map_vector_bytes = gpu ? 16 : 0;
-  tuning.reduce_vector_bytes = gpu ? 16 : 64;
-  tuning.group_size = gpu ? 256 : 1;
-  tuning.busy_items = int64_t{device.compute_units} * (gpu ? 2048 : 8);
-  tuning.least_steps = gpu ? 16 : 2048;
-  tuning.coalesced_items = gpu ? 32 : 1;
-  return tuning;
+  const std::string_view shape = shape_for(device);
+  for (auto [name, tuning] : kShapes) {
+    if (name != shape) continue;
+    tuning.busy_items *= device.compute_units;
+    tuning.steps_per_launch = kSecondsPerLaunch * 1e6 * device.compute_units *
+                              std::max(device.clock_mhz, kSlowestClockMhz);
+    return tuning;
+  }
+  fail<ValueError>("CLARRAY_KERNEL_SHAPE must be gpu, embedded or cpu, not {}", shape);
 }
 
 }  // namespace clarray::engine

@@ -2,10 +2,18 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <fstream>
 #include <random>
 #include <sstream>
+#include <tuple>
+#include <vector>
+
+#ifndef _WIN32
+#include <sys/stat.h>
+#include <unistd.h>
+#endif
 
 #include "runtime/hash.h"
 
@@ -21,7 +29,38 @@ std::string header_for(std::string_view key) { return fmt::format("{}\n{}", key.
 constexpr size_t kDigestLength = 16;
 std::string digest(std::string_view bytes) { return fmt::format("{:016x}", stable_hash(bytes)); }
 
+// Pruning reads the whole folder, so it leaves this part of the capacity free for later saves.
+constexpr uint64_t kFreePart = 16;
+
+#ifdef _WIN32
+// A folder there takes its rights from the user's profile.
+void make_private_folder(const fs::path& folder, std::error_code& error) {
+  fs::create_directories(folder, error);
+}
+bool is_private(const fs::path& /*folder*/) { return true; }
+#else
+void make_private_folder(const fs::path& folder, std::error_code& error) {
+  fs::create_directories(folder.parent_path(), error);
+  mkdir(folder.c_str(), S_IRWXU);
+}
+bool is_private(const fs::path& folder) {
+  struct stat status = {};
+  return lstat(folder.c_str(), &status) == 0 && S_ISDIR(status.st_mode) &&
+         status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+#endif
+
+// A binary, or the draft of one that a killed writer left.
+bool is_ours(const fs::path& file) {
+  const std::string name = file.filename().u8string();
+  return name.find_first_not_of("0123456789abcdef") == kDigestLength &&
+         name.compare(kDigestLength, 4, ".bin") == 0;
+}
+
 }  // namespace
+
+BinaryStore::BinaryStore(const fs::path& folder, uint64_t capacity)
+    : folder_(folder.empty() ? folder : folder / "kernels"), capacity_(capacity) {}
 
 fs::path BinaryStore::default_folder() {
   if (const char* folder = std::getenv("CLARRAY_CACHE_DIR")) return folder;
@@ -45,7 +84,7 @@ fs::path BinaryStore::path_for(std::string_view key) const {
 }
 
 std::optional<std::string> BinaryStore::load(std::string_view key) const {
-  if (!enabled()) return std::nullopt;
+  if (!enabled() || !is_private(folder_)) return std::nullopt;
   std::ostringstream stream;
   stream << std::ifstream(path_for(key), std::ios::binary).rdbuf();
   const std::string file = stream.str();
@@ -55,21 +94,48 @@ std::optional<std::string> BinaryStore::load(std::string_view key) const {
   const size_t end = file.size() - kDigestLength;
   std::string binary = file.substr(header.size(), end - header.size());
   if (file.substr(end) != digest(binary)) return std::nullopt;
+  std::error_code ignored;
+  fs::last_write_time(path_for(key), fs::file_time_type::clock::now(), ignored);
   return binary;
 }
 
-void BinaryStore::save(std::string_view key, std::string_view binary) const {
+void BinaryStore::save(std::string_view key, std::string_view binary) {
   if (!enabled()) return;
   std::error_code error;
-  fs::create_directories(folder_, error);
+  make_private_folder(folder_, error);
+  if (!is_private(folder_)) return;
   const fs::path path = path_for(key);
   fs::path draft = path;
   draft += fmt::format(".{:08x}", std::random_device()());
   std::ofstream file(draft, std::ios::binary);
-  file << header_for(key) << binary << digest(binary);
+  const std::string contents = header_for(key).append(binary).append(digest(binary));
+  file << contents;
   file.close();
   if (file) fs::rename(draft, path, error);  // atomic, so other processes never see half a file
   if (!file || error) fs::remove(draft, error);
+  if (contents.size() > room_) {
+    prune();
+    room_ = capacity_ / kFreePart;
+  } else {
+    room_ -= contents.size();
+  }
+}
+
+// Other processes may add and remove files meanwhile, so errors are passed over.
+void BinaryStore::prune() const {
+  std::vector<std::tuple<fs::file_time_type, uint64_t, fs::path>> files;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder_, error), end; entry != end; entry.increment(error)) {
+    const uint64_t bytes = entry->file_size(error);
+    if (error || !is_ours(entry->path())) continue;
+    files.emplace_back(entry->last_write_time(error), bytes, entry->path());
+  }
+  std::sort(files.rbegin(), files.rend());
+  uint64_t total = 0;
+  for (const auto& [used_at, bytes, path] : files) {
+    total += bytes;
+    if (total > capacity_ - capacity_ / kFreePart) fs::remove(path, error);
+  }
 }
 
 }  // namespace clarray::runtime

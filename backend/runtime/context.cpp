@@ -4,11 +4,10 @@
 #include <cstdio>
 #include <cstdlib>
 
-#ifndef _WIN32
-#include <pthread.h>
-#endif
-
+#include "runtime/events.h"
 #include "runtime/fail.h"
+#include "runtime/fork.h"
+#include "runtime/interpreter.h"
 #include "runtime/per_device.h"
 #include "runtime/status.h"
 
@@ -19,16 +18,12 @@ namespace {
 thread_local int current_device_id = 0;
 thread_local std::vector<std::shared_ptr<Queue>> current_queues;  // by device; null is the default
 
-// A driver's threads do not survive a fork, so a child that used it would hang.
-bool forked = false;
+// Memory that the host shares is mapped, and only transfers too small to repay that are staged.
+constexpr size_t kStagingChunkBytes = size_t{2} << 20;
+constexpr size_t kUnifiedStagingChunkBytes = size_t{64} << 10;
 
 struct OpenContexts {
-  OpenContexts() {
-    std::atexit(drain_devices);
-#ifndef _WIN32
-    pthread_atfork(nullptr, nullptr, [] { forked = true; });
-#endif
-  }
+  OpenContexts() { std::atexit(drain_devices); }
 
   std::mutex mutex;
   std::vector<Context*> all;
@@ -61,12 +56,7 @@ void announce(int device, const DeviceInfo& info) {
 }  // namespace
 
 Context& Context::of(int device) {
-  if (forked) {
-    throw DeviceError(
-        "a forked process cannot use the OpenCL device that its parent opened; start it with "
-        "multiprocessing's 'spawn' method",
-        CL_INVALID_CONTEXT);
-  }
+  refuse_if_forked();
   return per_device<Context>(device);
 }
 
@@ -77,6 +67,8 @@ Context::Context(int device)
       handle_(create_context(device_)),
       pool_(handle_, info_),
       programs_(handle_, device_, info_, BinaryStore(BinaryStore::default_folder())),
+      staging_(device, handle_, device_,
+               info_.unified_memory ? kUnifiedStagingChunkBytes : kStagingChunkBytes),
       default_queue_(create_queue()) {
   announce(device, info_);
   OpenContexts& open = open_contexts();
@@ -86,7 +78,7 @@ Context::Context(int device)
 }
 
 std::shared_ptr<Queue> Context::create_queue() {
-  auto queue = std::make_shared<Queue>(id_, handle_, device_);
+  auto queue = share_handles<Queue>(id_, handle_, device_);
   const std::lock_guard lock(queues_mutex_);
   const auto is_gone = [](const std::weak_ptr<Queue>& other) { return other.expired(); };
   queues_.erase(std::remove_if(queues_.begin(), queues_.end(), is_gone), queues_.end());
@@ -104,13 +96,23 @@ void Context::set_current_queue(std::shared_ptr<Queue> queue) const {
   current_queues[id_] = std::move(queue);
 }
 
-void Context::finish() {
-  std::unique_lock lock(queues_mutex_);
-  const std::vector<std::weak_ptr<Queue>> queues = queues_;
-  lock.unlock();
-  for (const std::weak_ptr<Queue>& weak : queues) {
-    if (const std::shared_ptr<Queue> queue = weak.lock()) queue->finish();
+std::vector<std::shared_ptr<Queue>> Context::queues() {
+  std::vector<std::shared_ptr<Queue>> living;
+  const std::lock_guard lock(queues_mutex_);
+  for (const std::weak_ptr<Queue>& weak : queues_) {
+    if (std::shared_ptr<Queue> queue = weak.lock()) living.push_back(std::move(queue));
   }
+  return living;
+}
+
+void Context::finish() {
+  for (const std::shared_ptr<Queue>& queue : queues()) wait_for(queue->mark());
+}
+
+void Context::reclaim_memory() {
+  consult(interpreter().collect_garbage);
+  finish();  // a released buffer lives on until the commands that use it have run
+  pool_.trim();
 }
 
 }  // namespace runtime
@@ -123,14 +125,13 @@ void set_current_device(int device) {
 }
 
 void drain_devices() noexcept {
-  if (runtime::forked || !runtime::any_context_open) return;
+  if (runtime::is_forked() || !runtime::any_context_open) return;
+  runtime::wait_for_blocking_threads();
   runtime::OpenContexts& open = runtime::open_contexts();
   const std::lock_guard lock(open.mutex);
   for (runtime::Context* context : open.all) {
-    try {
-      context->finish();
-    } catch (const std::exception& error) {
-      std::fprintf(stderr, "clarray: %s\n", error.what());
+    for (const std::shared_ptr<runtime::Queue>& queue : context->queues()) {
+      runtime::log_failure(queue->handle().finish(), "clFinish");
     }
   }
 }
@@ -138,5 +139,9 @@ void drain_devices() noexcept {
 PoolUsage pool_usage(int device) { return runtime::Context::of(device).pool().usage(); }
 
 void trim_pool(int device) { runtime::Context::of(device).pool().trim(); }
+
+void set_pool_limit(uint64_t bytes, int device) {
+  runtime::Context::of(device).pool().set_limit(bytes);
+}
 
 }  // namespace clarray

@@ -9,12 +9,14 @@
 #include "runtime/pool.h"
 #include "runtime/programs.h"
 #include "runtime/queue.h"
+#include "runtime/staging.h"
 
 namespace clarray::runtime {
 
 // All that clarray holds for one device.
 class Context {
  public:
+  // Throws in a forked child.
   static Context& of(int device);
   explicit Context(int device);
 
@@ -22,16 +24,21 @@ class Context {
   const cl::Context& handle() const { return handle_; }
   Pool& pool() { return pool_; }
   ProgramCache& programs() { return programs_; }
+  Staging& staging() { return staging_; }
 
   std::shared_ptr<Queue> create_queue();
   const std::shared_ptr<Queue>& default_queue() const { return default_queue_; }
+  std::vector<std::shared_ptr<Queue>> queues();
 
   // The calling thread's queue on this device.
   const std::shared_ptr<Queue>& current_queue() const;
   void set_current_queue(std::shared_ptr<Queue> queue) const;
 
-  // Waits for every queue.
+  // Waits for every queue, as `wait_for` does.
   void finish();
+
+  // Gives the driver back all the memory that no array needs. It waits, as `finish` does.
+  void reclaim_memory();
 
  private:
   int id_;
@@ -40,6 +47,7 @@ class Context {
   cl::Context handle_;
   Pool pool_;
   ProgramCache programs_;
+  Staging staging_;
   std::mutex queues_mutex_;
   std::vector<std::weak_ptr<Queue>> queues_;
   std::shared_ptr<Queue> default_queue_;

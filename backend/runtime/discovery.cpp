@@ -1,12 +1,12 @@
+// This file uses OpenCL's C API, since the C++ wrappers make calls that a 1.1 driver lacks.
 #include "runtime/discovery.h"
 
-#include <CL/opencl.hpp>
 #include <algorithm>
-#include <cctype>
 #include <cstdlib>
-#include <tuple>
 
+#include "runtime/device_choice.h"
 #include "runtime/fail.h"
+#include "runtime/fork.h"
 
 namespace clarray {
 namespace runtime {
@@ -19,139 +19,172 @@ constexpr std::string_view kInstallAdvice =
 
 // A query that fails gives zero or an empty string: drivers refuse those that they do not know.
 template <typename T>
-T query(const cl::Device& device, cl_device_info what) {
+T query(cl_device_id device, cl_device_info what) {
   T value{};
-  return device.getInfo(what, &value) == CL_SUCCESS ? value : T{};
+  return clGetDeviceInfo(device, what, sizeof(value), &value, nullptr) == CL_SUCCESS ? value : T{};
 }
 
-std::string trimmed(const std::string& text) {
-  constexpr std::string_view kPadding(" \t\0", 3);
-  const size_t first = text.find_first_not_of(kPadding);
-  if (first == std::string::npos) return "";
-  return text.substr(first, text.find_last_not_of(kPadding) - first + 1);
+template <typename T, typename Get, typename Handle>
+std::vector<T> query_list(Get get, Handle handle, cl_uint what) {
+  size_t bytes = 0;
+  if (get(handle, what, 0, nullptr, &bytes) != CL_SUCCESS) return {};
+  std::vector<T> values(bytes / sizeof(T));
+  if (get(handle, what, values.size() * sizeof(T), values.data(), nullptr) != CL_SUCCESS) return {};
+  return values;
 }
 
-DeviceType type_of(const cl::Device& device, bool unified_memory) {
+template <typename Get, typename Handle>
+std::string query_text(Get get, Handle handle, cl_uint what) {
+  const std::vector<char> text = query_list<char>(get, handle, what);
+  return trimmed({text.data(), text.size()});
+}
+
+// From text such as "OpenCL 1.1 Mesa 22.3".
+bool is_before_1_2(const std::string& version) {
+  return version.rfind("OpenCL 1.0", 0) == 0 || version.rfind("OpenCL 1.1", 0) == 0;
+}
+
+DeviceType type_of(cl_device_id device, bool unified_memory) {
   const auto type = query<cl_device_type>(device, CL_DEVICE_TYPE);
   if ((type & CL_DEVICE_TYPE_CPU) != 0) return DeviceType::kCpu;
   if ((type & CL_DEVICE_TYPE_GPU) == 0) return DeviceType::kAccelerator;
   return unified_memory ? DeviceType::kIntegratedGpu : DeviceType::kDiscreteGpu;
 }
 
-DeviceInfo describe(const cl::Platform& platform, const cl::Device& device) {
-  const auto text = [&](cl_device_info what) { return trimmed(query<std::string>(device, what)); };
+std::string find_problem(cl_device_id device, const DeviceInfo& info, const PlatformInfo& platform,
+                         bool has_int64) {
+  for (const std::string& version : {info.version, platform.version}) {
+    if (is_before_1_2(version)) {
+      return fmt::format("it has {}, and clarray needs 1.2", version.substr(0, 10));
+    }
+  }
+  if (info.version.empty() || info.memory == 0 || info.max_allocation == 0) {
+    return "its driver does not answer queries";
+  }
+  if (query<cl_bool>(device, CL_DEVICE_AVAILABLE) == 0) return "its driver says it is unavailable";
+  if (query<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) == 0) return "its driver cannot compile";
+  if (query<cl_bool>(device, CL_DEVICE_ENDIAN_LITTLE) == 0) return "it is big-endian";
+  return has_int64 ? "" : "it has no 64-bit integers";
+}
+
+DeviceInfo describe(const PlatformInfo& platform, cl_device_id device) {
+  const auto text = [&](cl_device_info what) { return query_text(clGetDeviceInfo, device, what); };
+  const auto number = [&](cl_device_info what) {
+    return static_cast<int>(query<cl_uint>(device, what));
+  };
+  const auto has = [extensions = text(CL_DEVICE_EXTENSIONS)](std::string_view name) {
+    return extensions.find(name) != std::string::npos;
+  };
   DeviceInfo info;
+  info.handle = device;
   info.name = text(CL_DEVICE_NAME);
-  info.platform = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
+  if (info.name.empty()) info.name = "Unnamed device";
+  info.platform = platform.name;
   info.vendor = text(CL_DEVICE_VENDOR);
   info.version = text(CL_DEVICE_VERSION);
   info.driver = text(CL_DRIVER_VERSION);
-  info.unified_memory = query<cl_bool>(device, CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
+  info.unified_memory = number(CL_DEVICE_HOST_UNIFIED_MEMORY) != 0;
   info.type = type_of(device, info.unified_memory);
-  info.compute_units =
-      std::max(1, static_cast<int>(query<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)));
-  info.clock_mhz = static_cast<int>(query<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY));
+  info.compute_units = std::max(1, number(CL_DEVICE_MAX_COMPUTE_UNITS));
+  info.clock_mhz = number(CL_DEVICE_MAX_CLOCK_FREQUENCY);
+  info.address_bits = number(CL_DEVICE_ADDRESS_BITS);
   info.memory = query<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   info.max_allocation = query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   info.local_memory = query<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
   info.max_work_group_size =
       std::max<size_t>(1, query<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
-  const auto item_sizes = query<std::vector<size_t>>(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
-  if (!item_sizes.empty()) {
-    info.max_work_group_size = std::min(info.max_work_group_size, item_sizes[0]);
-  }
+  const auto sizes = query_list<size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  std::copy_n(sizes.begin(), std::min(sizes.size(), info.max_work_item_sizes.size()),
+              info.max_work_item_sizes.begin());
   info.max_parameter_bytes = query<size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
-  info.fp64 = text(CL_DEVICE_EXTENSIONS).find("cl_khr_fp64") != std::string::npos;
-  info.dedicated_local_memory =
-      query<cl_device_local_mem_type>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
+  info.fp64 = has("cl_khr_fp64");
+  info.int64_atomics = has("cl_khr_int64_base_atomics");
+  info.dedicated_local_memory = number(CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
   info.correctly_rounded_divide = (query<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
                                    CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  const bool has_int64 = text(CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" || has("cles_khr_int64");
+  info.problem = find_problem(device, info, platform, has_int64);
   return info;
 }
 
-// Both lists are empty if the query fails, as it does with no driver or on an empty platform.
-std::vector<cl::Platform> list_platforms() {
-  std::vector<cl::Platform> platforms;
-  cl::Platform::get(&platforms);
-  return platforms;
+// Asks `get` for the count and then for the handles, and gives its status.
+template <typename Handle, typename Get>
+cl_int list_handles(std::vector<Handle>& handles, Get get) {
+  cl_uint count = 0;
+  cl_int status = get(0, nullptr, &count);
+  if (status != CL_SUCCESS || count == 0) return status;
+  handles.resize(count);
+  status = get(count, handles.data(), nullptr);
+  if (status != CL_SUCCESS) handles.clear();
+  return status;
 }
 
-std::vector<cl::Device> list_devices(const cl::Platform& platform) {
-  std::vector<cl::Device> devices;
-  platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-  return devices;
+PlatformInfo describe(cl_platform_id handle, int index) {
+  PlatformInfo platform;
+  platform.name = query_text(clGetPlatformInfo, handle, CL_PLATFORM_NAME);
+  platform.version = query_text(clGetPlatformInfo, handle, CL_PLATFORM_VERSION);
+  std::vector<cl_device_id> devices;
+  const cl_int status = list_handles(devices, [&](cl_uint room, cl_device_id* to, cl_uint* count) {
+    return clGetDeviceIDs(handle, CL_DEVICE_TYPE_ALL, room, to, count);
+  });
+  if (status != CL_SUCCESS && status != CL_DEVICE_NOT_FOUND) {
+    platform.problem =
+        fmt::format("its driver is broken (clGetDeviceIDs gave {}); reinstall it", status);
+  } else if (devices.empty()) {
+    platform.problem = "its driver lists no device";
+  }
+  for (size_t n = 0; n < devices.size(); ++n) {
+    DeviceInfo& info = platform.devices.emplace_back(describe(platform, devices[n]));
+    info.platform_index = index;
+    info.device_index = static_cast<int>(n);
+  }
+  return platform;
 }
 
-std::vector<DeviceInfo> discover() {
-  const std::vector<cl::Platform> platforms = list_platforms();
-  std::vector<DeviceInfo> found;
-  for (size_t p = 0; p < platforms.size(); ++p) {
-    const std::vector<cl::Device> devices = list_devices(platforms[p]);
-    for (size_t d = 0; d < devices.size(); ++d) {
-      if (query<cl_bool>(devices[d], CL_DEVICE_AVAILABLE) == 0) continue;
-      if (query<cl_bool>(devices[d], CL_DEVICE_COMPILER_AVAILABLE) == 0) continue;
-      DeviceInfo& info = found.emplace_back(describe(platforms[p], devices[d]));
-      info.platform_index = static_cast<int>(p);
-      info.device_index = static_cast<int>(d);
-    }
+std::vector<PlatformInfo> survey() {
+  refuse_if_forked();
+  watch_for_forks();
+  std::vector<cl_platform_id> handles;
+  list_handles(handles, clGetPlatformIDs);  // it fails if there is no driver
+  std::vector<PlatformInfo> found;
+  for (cl_platform_id handle : handles) {
+    found.push_back(describe(handle, static_cast<int>(found.size())));
   }
-  if (found.empty()) {
-    const std::string cause = platforms.empty() ? "no OpenCL driver is installed"
-                                                : "the installed OpenCL drivers list no device";
-    throw DeviceError(fmt::format("{}. {}", cause, kInstallAdvice), CL_DEVICE_NOT_FOUND);
-  }
-  const char* choice = std::getenv("CLARRAY_DEVICE");
-  order_devices(found, choice != nullptr ? choice : "");
   return found;
 }
 
-std::string lower_case(std::string text) {
-  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return text;
-}
-
-std::string position_of(const DeviceInfo& info) {
-  return fmt::format("{}:{}", info.platform_index, info.device_index);
-}
-
-std::vector<DeviceInfo>::iterator find_choice(std::vector<DeviceInfo>& devices,
-                                              const std::string& choice) {
-  const auto exact = std::find_if(devices.begin(), devices.end(), [&](const DeviceInfo& info) {
-    return choice == std::to_string(info.rank) || choice == position_of(info);
-  });
-  // One or two digits are an index and never part of a name; "6490" may be a model number.
-  const bool is_index =
-      choice.size() <= 2 && choice.find_first_not_of("0123456789") == std::string::npos;
-  if (exact != devices.end() || is_index) return exact;
-  return std::find_if(devices.begin(), devices.end(), [&](const DeviceInfo& info) {
-    return lower_case(info.name + '\n' + info.platform).find(lower_case(choice)) !=
-           std::string::npos;
-  });
+std::vector<DeviceInfo> usable_devices() {
+  std::vector<DeviceInfo> usable;
+  std::string problems;
+  for (const PlatformInfo& platform : platforms()) {
+    if (!platform.problem.empty()) {
+      problems += fmt::format("\n  {}: {}", platform.name, platform.problem);
+    }
+    for (const DeviceInfo& info : platform.devices) {
+      if (info.problem.empty()) {
+        usable.push_back(info);
+      } else {
+        problems += fmt::format("\n  {}: {}", info.name, info.problem);
+      }
+    }
+  }
+  if (!problems.empty()) problems.insert(0, "\nThese cannot be used:");
+  if (usable.empty()) {
+    const std::string_view cause =
+        platforms().empty() ? "no OpenCL driver is installed" : "there is no usable OpenCL device";
+    throw DeviceError(fmt::format("{}. {}{}", cause, kInstallAdvice, problems),
+                      CL_DEVICE_NOT_FOUND);
+  }
+  const char* choice = std::getenv("CLARRAY_DEVICE");
+  try {
+    order_devices(usable, choice != nullptr ? choice : "");
+  } catch (const DeviceError& error) {
+    throw DeviceError(error.what() + problems, error.status);
+  }
+  return usable;
 }
 
 }  // namespace
-
-void order_devices(std::vector<DeviceInfo>& devices, std::string_view choice) {
-  const auto order = [](const DeviceInfo& info) {
-    return std::make_tuple(info.type, -int64_t{info.compute_units} * info.clock_mhz);
-  };
-  std::stable_sort(devices.begin(), devices.end(),
-                   [&](const DeviceInfo& a, const DeviceInfo& b) { return order(a) < order(b); });
-  for (size_t i = 0; i < devices.size(); ++i) devices[i].rank = static_cast<int>(i);
-
-  const std::string wanted = trimmed(std::string(choice));
-  if (wanted.empty()) return;
-  const auto chosen = find_choice(devices, wanted);
-  if (chosen == devices.end()) {
-    std::string message = fmt::format("CLARRAY_DEVICE={} matches no device. There are:", wanted);
-    for (const DeviceInfo& info : devices) {
-      message += fmt::format("\n  {} or {}  {} ({})", info.rank, position_of(info), info.name,
-                             info.platform);
-    }
-    throw DeviceError(message, CL_DEVICE_NOT_FOUND);
-  }
-  std::rotate(devices.begin(), chosen, chosen + 1);
-}
 
 const DeviceInfo& device_info(int device) {
   const std::vector<DeviceInfo>& all = devices();
@@ -162,10 +195,6 @@ const DeviceInfo& device_info(int device) {
   return all[device];
 }
 
-cl_device_id device_handle(const DeviceInfo& info) {
-  return list_devices(list_platforms().at(info.platform_index)).at(info.device_index).get();
-}
-
 }  // namespace runtime
 
 std::string_view name_of(DeviceType type) {
@@ -173,9 +202,14 @@ std::string_view name_of(DeviceType type) {
   return kNames[static_cast<size_t>(type)];
 }
 
+// Neither list is destroyed: arrays with static lifetime may outlast it.
+const std::vector<PlatformInfo>& platforms() {
+  static const auto* const kPlatforms = new std::vector<PlatformInfo>(runtime::survey());
+  return *kPlatforms;
+}
+
 const std::vector<DeviceInfo>& devices() {
-  // Never destroyed: arrays with static lifetime may outlast it.
-  static const auto* const kDevices = new std::vector<DeviceInfo>(runtime::discover());
+  static const auto* const kDevices = new std::vector<DeviceInfo>(runtime::usable_devices());
   return *kDevices;
 }
 

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "runtime/fail.h"
+#include "runtime/interpreter.h"
 #include "runtime/status.h"
 
 namespace clarray::runtime {
@@ -30,6 +31,8 @@ ProgramCache::ProgramCache(cl::Context context, cl::Device device, const DeviceI
       store_(std::move(store)) {}
 
 const cl::Program& ProgramCache::get(const std::string& source) {
+  const Blocking blocking;
+  const std::lock_guard lock(mutex_);
   if (const auto found = programs_.find(source); found != programs_.end()) return found->second;
   const std::string key = toolchain_ + source;
   std::optional<cl::Program> program = load(key);
@@ -50,12 +53,16 @@ std::optional<cl::Program> ProgramCache::load(const std::string& key) const {
   return program;
 }
 
-void ProgramCache::save(const std::string& key, const cl::Program& program) const {
+void ProgramCache::save(const std::string& key, const cl::Program& program) {
   if (!store_.enabled()) return;
-  cl_int status = CL_SUCCESS;
-  const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>(&status);
-  if (status != CL_SUCCESS || binaries.size() != 1 || binaries[0].empty()) return;
-  store_.save(key, std::string(binaries[0].begin(), binaries[0].end()));
+  size_t bytes = 0;
+  const auto get = [&](cl_program_info what, auto* value) {
+    return clGetProgramInfo(program.get(), what, sizeof(*value), value, nullptr) == CL_SUCCESS;
+  };
+  if (!get(CL_PROGRAM_BINARY_SIZES, &bytes) || bytes == 0) return;  // some drivers export none
+  std::string binary(bytes, '\0');
+  char* data = binary.data();
+  if (get(CL_PROGRAM_BINARIES, &data)) store_.save(key, binary);
 }
 
 cl::Program ProgramCache::compile(const std::string& source) {

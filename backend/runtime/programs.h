@@ -1,6 +1,8 @@
 #pragma once
 
 #include <CL/opencl.hpp>
+#include <atomic>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -10,7 +12,7 @@
 
 namespace clarray::runtime {
 
-// Builds OpenCL C for one device, and caches the result in memory and on disk. Not thread-safe.
+// Builds OpenCL C for one device, and caches the result in memory and on disk.
 class ProgramCache {
  public:
   ProgramCache(cl::Context context, cl::Device device, const DeviceInfo& info, BinaryStore store);
@@ -22,7 +24,7 @@ class ProgramCache {
 
  private:
   std::optional<cl::Program> load(const std::string& key) const;
-  void save(const std::string& key, const cl::Program& program) const;
+  void save(const std::string& key, const cl::Program& program);
   cl::Program compile(const std::string& source);
 
   cl::Context context_;
@@ -30,8 +32,9 @@ class ProgramCache {
   std::string options_;
   std::string toolchain_;  // all that shapes a binary, besides its source
   BinaryStore store_;
+  std::mutex mutex_;
   std::unordered_map<std::string, cl::Program> programs_;
-  int compile_count_ = 0;
+  std::atomic<int> compile_count_{0};
 };
 
 }  // namespace clarray::runtime

@@ -3,6 +3,7 @@
 #include <CL/cl.h>
 
 #include <algorithm>
+#include <cstdio>
 #include <iterator>
 
 #include "runtime/fail.h"
@@ -64,18 +65,25 @@ constexpr Status kStatuses[] = {
 };
 #undef STATUS
 
+std::string describe_failure(int status, std::string_view call) {
+  const Status* known = std::find_if(std::begin(kStatuses), std::end(kStatuses),
+                                     [&](const Status& entry) { return entry.code == status; });
+  const Status entry = known != std::end(kStatuses) ? *known : Status{status, "code", kReport};
+  return fmt::format("{} failed with {} ({}): {}", call, entry.name, status, entry.remedy);
+}
+
 }  // namespace
 
 bool is_out_of_memory(int status) {
   return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
 }
 
+void log_failure(int status, std::string_view call) noexcept {
+  if (status != 0) std::fprintf(stderr, "clarray: %s\n", describe_failure(status, call).c_str());
+}
+
 void throw_status(int status, std::string_view call) {
-  const Status* known = std::find_if(std::begin(kStatuses), std::end(kStatuses),
-                                     [&](const Status& entry) { return entry.code == status; });
-  const Status entry = known != std::end(kStatuses) ? *known : Status{status, "code", kReport};
-  const std::string message =
-      fmt::format("{} failed with {} ({}): {}", call, entry.name, status, entry.remedy);
+  const std::string message = describe_failure(status, call);
   if (is_out_of_memory(status)) throw OutOfMemoryError(message);
   throw DeviceError(message, status);
 }

@@ -12,6 +12,9 @@ inline void check(int status, std::string_view call) {
   if (status != 0) throw_status(status, call);
 }
 
+// Takes the place of `check` where nothing may be thrown.
+void log_failure(int status, std::string_view call) noexcept;
+
 bool is_out_of_memory(int status);
 
 }  // namespace clarray::runtime

@@ -1,6 +1,5 @@
 """NumPy-like arrays on any OpenCL device, with CuPy's names and behaviour."""
 
-import atexit as _atexit
 from typing import Any as _Any
 
 from numpy import (
@@ -65,6 +64,7 @@ from clarray._core import (
     dot,
     expand_dims,
     flip,
+    map_to_host,
     matmul,
     max,
     mean,
@@ -157,8 +157,6 @@ amax = max
 amin = min
 
 _methods.attach()
-# Earlier than the C library's own handler, while every part of the driver is still loaded.
-_atexit.register(_core.drain_devices)
 
 
 def __getattr__(name: str) -> _Any:

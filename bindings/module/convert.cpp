@@ -279,9 +279,7 @@ Array from_data(py::handle object, std::optional<Dtype> dtype, int device) {
 
 void upload_host_array(const Array& destination, py::handle host) {
   const py::array packed = numpy().asarray(host, destination.dtype(), "C");  // and native-endian
-  const void* data = packed.data();
-  const py::gil_scoped_release unlocked;
-  upload(destination, data);
+  upload(destination, packed.data());
 }
 
 Operand to_assigned(py::handle object, const Array& destination) {

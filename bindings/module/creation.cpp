@@ -16,11 +16,20 @@ py::array to_host(const Array& array, Order order) {
   }
   py::array host(py::dtype(from_dtype(array.dtype())),
                  std::vector<py::ssize_t>(array.shape().begin(), array.shape().end()));
-  void* data = host.mutable_data();
-  {
-    const py::gil_scoped_release unlocked;
-    download(array, data);
-  }
+  download(array, host.mutable_data());
+  return host;
+}
+
+// The capsule, as the base of the result and so of its views, keeps the mapping.
+py::array map_array(const Array& array) {
+  using Mapping = std::shared_ptr<std::byte>;
+  auto mapping = std::make_unique<Mapping>(map_to_host(array));
+  const py::capsule owner(mapping.get(), [](void* held) { delete static_cast<Mapping*>(held); });
+  const std::byte* data = mapping.release()->get();
+  Dims strides = array.strides();
+  for (int64_t& stride : strides) stride *= itemsize(array.dtype());
+  py::array host(py::dtype(from_dtype(array.dtype())), array.shape(), strides, data, owner);
+  if (!array.is_writeable()) host.attr("flags").attr("writeable") = false;
   return host;
 }
 
@@ -92,6 +101,10 @@ void bind_creation(py::module_& module) {
     return from_data(object, dtype, current_device());
   });
   module.def("to_host", to_host, "a"_a, "order"_a = "C");
+  module.def("map_to_host", map_array, "a"_a,
+             "The array's own memory as a NumPy array, with no copy if the device shares the "
+             "host's.\n\nThe device cannot use that memory until the result and its views are "
+             "deleted.");
   module.def("set_from_host", set_from_host);
   bind_random(module);
 }

@@ -8,7 +8,6 @@ namespace clarray::python {
 namespace {
 
 using py::literals::operator""_a;
-using WithoutGil = py::call_guard<py::gil_scoped_release>;
 
 // It holds no state of its own, so threads and nested `with` blocks can share one.
 struct Device {
@@ -17,18 +16,40 @@ struct Device {
 
 thread_local std::vector<int> devices_to_restore;
 
+py::dict describe(const DeviceInfo& info) {
+  return py::dict("name"_a = info.name, "platform"_a = info.platform, "vendor"_a = info.vendor,
+                  "type"_a = name_of(info.type), "platform_index"_a = info.platform_index,
+                  "device_index"_a = info.device_index, "version"_a = info.version,
+                  "driver"_a = info.driver, "compute_units"_a = info.compute_units,
+                  "clock_mhz"_a = info.clock_mhz, "address_bits"_a = info.address_bits,
+                  "memory"_a = info.memory, "max_allocation"_a = info.max_allocation,
+                  "local_memory"_a = info.local_memory,
+                  "dedicated_local_memory"_a = info.dedicated_local_memory,
+                  "max_work_group_size"_a = info.max_work_group_size,
+                  "max_work_item_sizes"_a = info.max_work_item_sizes,
+                  "max_parameter_bytes"_a = info.max_parameter_bytes, "fp64"_a = info.fp64,
+                  "int64_atomics"_a = info.int64_atomics,
+                  "correctly_rounded_divide"_a = info.correctly_rounded_divide,
+                  "unified_memory"_a = info.unified_memory);
+}
+
 py::list device_table() {
   py::list table;
-  for (const DeviceInfo& info : devices()) {
-    table.append(py::dict("index"_a = info.rank, "name"_a = info.name, "platform"_a = info.platform,
-                          "vendor"_a = info.vendor, "type"_a = name_of(info.type),
-                          "platform_index"_a = info.platform_index,
-                          "device_index"_a = info.device_index, "version"_a = info.version,
-                          "driver"_a = info.driver, "compute_units"_a = info.compute_units,
-                          "memory"_a = info.memory, "max_allocation"_a = info.max_allocation,
-                          "local_memory"_a = info.local_memory,
-                          "max_work_group_size"_a = info.max_work_group_size, "fp64"_a = info.fp64,
-                          "unified_memory"_a = info.unified_memory));
+  for (const DeviceInfo& info : devices())
+    table.append(py::dict("index"_a = info.rank, **describe(info)));
+  return table;
+}
+
+py::list platform_table() {
+  py::list table;
+  for (const PlatformInfo& platform : platforms()) {
+    py::list unusable;
+    for (const DeviceInfo& info : platform.devices) {
+      if (!info.problem.empty())
+        unusable.append(py::dict("problem"_a = info.problem, **describe(info)));
+    }
+    table.append(py::dict("name"_a = platform.name, "version"_a = platform.version,
+                          "problem"_a = platform.problem, "unusable_devices"_a = unusable));
   }
   return table;
 }
@@ -41,13 +62,20 @@ void bind_device(py::module_& module) {
            }),
            "device"_a = py::none())
       .def_readonly("id", &Device::id)
+      .def_property_readonly(
+          "mem_info",
+          [](const Device& self) {
+            const PoolUsage usage = pool_usage(self.id);
+            const uint64_t memory = devices()[self.id].memory;
+            return std::pair(memory - usage.used - usage.cached, memory);
+          },
+          "The free and total bytes. OpenCL does not say what other programs hold.")
       .def("use",
            [](const py::object& self) {
              set_current_device(self.cast<const Device&>().id);
              return self;
            })
-      .def(
-          "synchronize", [](const Device& self) { synchronize(self.id); }, WithoutGil())
+      .def("synchronize", [](const Device& self) { synchronize(self.id); })
       .def("__enter__",
            [](const py::object& self) {
              const int previous = current_device();
@@ -88,16 +116,20 @@ void bind_devices(py::module_& module) {
   bind_device(module);
   module.def("device_table", device_table);
   module.def("current_device", current_device);
-  module.def("drain_devices", drain_devices, WithoutGil());
-  module.def("pool_usage", [] {
-    const PoolUsage usage = pool_usage();
-    return std::pair(usage.used, usage.cached);
-  });
+  module.def("platform_table", platform_table);
+
+  py::class_<PoolUsage>(module, "PoolUsage")
+      .def_readonly("used", &PoolUsage::used)
+      .def_readonly("cached", &PoolUsage::cached)
+      .def_readonly("cached_blocks", &PoolUsage::cached_blocks)
+      .def_readonly("limit", &PoolUsage::limit);
+  module.def("pool_usage", [] { return pool_usage(); });
   module.def("trim_pool", [] { trim_pool(); });
+  module.def("set_pool_limit", [](uint64_t bytes) { set_pool_limit(bytes); });
 
   py::class_<Event>(module, "Event")
       .def("done", &Event::done)
-      .def("synchronize", &Event::synchronize, WithoutGil());
+      .def("synchronize", &Event::synchronize);
   py::class_<Stream>(module, "Stream")
       .def_static("create", [] { return Stream::create(); })
       .def_static("null", [] { return Stream::null(); })
@@ -105,8 +137,8 @@ void bind_devices(py::module_& module) {
       .def("handle", &Stream::handle)
       .def("use", &Stream::use)
       .def("record", &Stream::record)
-      .def("wait", &Stream::wait, WithoutGil())
-      .def("synchronize", &Stream::synchronize, WithoutGil());
+      .def("wait", &Stream::wait)
+      .def("synchronize", &Stream::synchronize);
 }
 
 }  // namespace clarray::python

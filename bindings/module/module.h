@@ -7,6 +7,7 @@ namespace clarray::python {
 
 namespace py = pybind11;
 
+void bind_interpreter();
 void bind_errors(py::module_& module);
 void bind_devices(py::module_& module);
 void bind_ndarray(py::module_& module);

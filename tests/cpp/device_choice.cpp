@@ -1,5 +1,6 @@
+#include "runtime/device_choice.h"
+
 #include "device_support.h"
-#include "runtime/discovery.h"
 
 namespace clarray::test {
 namespace {

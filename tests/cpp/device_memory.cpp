@@ -68,7 +68,8 @@ TEST(Memory, LivesAsLongAsAnyView) {
 }
 
 TEST(Transfer, CarriesMoreThanTheStagingRing) {
-  std::vector<int32_t> values(5 * runtime::Staging::kChunkBytes / sizeof(int32_t) + 3);
+  std::vector<int32_t> values(
+      5 * runtime::Context::of(0).staging().chunk_bytes() / sizeof(int32_t) + 3);
   std::iota(values.begin(), values.end(), 0);
   EXPECT_TRUE(to_vector<int32_t>(from_vector(values, {static_cast<int64_t>(values.size())})) ==
               values);
@@ -85,6 +86,24 @@ TEST(Transfer, LetsTheSourceBeReusedAtOnce) {
     expected.row(row) = row;
   }
   EXPECT_TRUE(matches(rows, expected));
+}
+
+TEST(Transfer, MapsASpanForItsScope) {
+  const Array x = ones({2, 4}, Dtype::kFloat32);
+  {
+    const HostSpan<float> row(get_item(x, {1}));
+    std::iota(row.begin(), row.end(), row[0]);
+    EXPECT_THAT([&] { x += x; }, throws<ValueError>("mapped"));
+  }
+  EXPECT_THAT(to_vector<float>(x + x), testing::ElementsAre(2, 2, 2, 2, 2, 4, 6, 8));
+}
+
+TEST(Transfer, RefusesASpanThatWouldMislead) {
+  const Array x({2, 4}, Dtype::kFloat32);
+  EXPECT_THAT([&] { HostSpan<int32_t>{x}; }, throws<TypeError>("float32", "int32"));
+  EXPECT_THAT([&] { HostSpan<float>{transpose(x)}; }, throws<ValueError>("contiguous"));
+  EXPECT_THAT([&] { HostSpan<float>{x.read_only()}; }, throws<ValueError>("read-only"));
+  EXPECT_EQ(HostSpan<const float>(x.read_only()).size(), 8U);
 }
 
 }  // namespace

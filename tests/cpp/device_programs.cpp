@@ -35,7 +35,7 @@ class Programs : public testing::Test {
     return cache.compile_count();
   }
 
-  fs::path only_file() const { return fs::directory_iterator(folder_)->path(); }
+  fs::path only_file() const { return fs::directory_iterator(folder_ / "kernels")->path(); }
 
   runtime::Context& context_ = runtime::Context::of(0);
   const fs::path folder_ =

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <thread>
 
 #include "device_support.h"
@@ -82,6 +83,21 @@ TEST_F(Streams, DoNotRecycleMemoryThatIsStillToBeRead) {
   std::this_thread::sleep_for(std::chrono::milliseconds(50));
   gate.open();
   EXPECT_TRUE(matches(x_, Table::Constant(1, 1000, 3)));
+}
+
+TEST_F(Streams, HoldBackAThreadThatRunsFarAhead) {
+  constexpr int kCommands = 5000;
+  Gate gate;
+  std::atomic<int> queued{0};
+  std::thread eager([&] {
+    for (; queued < kCommands; ++queued) x_ *= 1;
+  });
+  for (int seen = -1; seen != queued; std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
+    seen = queued;
+  }
+  EXPECT_LE(queued, 1024);
+  gate.open();
+  eager.join();
 }
 
 TEST_F(Streams, BelongToOneThread) {

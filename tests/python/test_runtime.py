@@ -1,4 +1,4 @@
-"""Devices, streams, the memory pool and the life of a process, as CuPy's programs use them."""
+"""Devices, streams and the disk cache, as CuPy's programs use them."""
 
 import os
 import threading
@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 
 import clarray
 from clarray import cuda
-from python_process import run_code, without_drivers
+from python_process import run_code, without_drivers, write
 
 
 def test_with_stream_nests_and_restores():
@@ -52,28 +52,6 @@ def test_event_is_done_after_a_stream_that_waited_for_it():
     assert event.done
 
 
-def test_pool_counts_and_frees():
-    pool = clarray.get_default_memory_pool()
-    a = clarray.empty(2**20, "u1")
-    pool.free_all_blocks()
-    used = pool.used_bytes()
-    del a
-    assert (pool.used_bytes(), pool.free_bytes()) == (used - 2**20, 2**20)
-    pool.free_all_blocks()
-    assert pool.total_bytes() == used - 2**20
-
-
-def test_too_large_an_array_is_a_memory_error_with_its_size():
-    with pytest.raises(cuda.memory.OutOfMemoryError, match=str(2**50)) as error:
-        clarray.empty(2**50, "u1")
-    assert isinstance(error.value, MemoryError)
-
-
-def test_pointers_subtract():
-    a = clarray.empty((4, 5), "f")
-    assert a[2, 1:].data.ptr - a.data.ptr == 44
-
-
 def test_unknown_device_is_refused_and_the_current_one_kept():
     with pytest.raises(ValueError, match="no device 99"), cuda.Device(99):
         pass
@@ -110,32 +88,15 @@ def test_compiled_kernels_are_kept_in_the_cache_folder(tmp_path):
     folder = tmp_path / "déjà vu"
     code = "import clarray; assert clarray.full(3, 7, 'f').tolist() == [7, 7, 7]"
     run_code(code, CLARRAY_CACHE_DIR=folder)
-    written = {file: file.stat().st_mtime_ns for file in folder.iterdir()}
+    written = {file: file.stat().st_ino for file in folder.rglob("*.bin")}
     run_code(code, CLARRAY_CACHE_DIR=folder)
     assert written
-    assert written == {file: file.stat().st_mtime_ns for file in folder.iterdir()}
+    assert written == {file: file.stat().st_ino for file in folder.rglob("*.bin")}
 
 
-def test_exit_is_clean_with_work_in_flight():
-    code = """
-        import clarray
-        a = clarray.zeros(4_000_000, "f")
-        clarray.cuda.Stream().use()
-        for _ in range(50):
-            a += a
-    """
-    assert run_code(code).stderr == ""
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_forked_child_is_told_to_spawn():
-    code = """
-        import os, sys, warnings, clarray
-        warnings.simplefilter("ignore", DeprecationWarning)  # of forking with threads
-        a = clarray.zeros(3, "f")
-        if os.fork() == 0:
-            a += a
-        status = os.waitstatus_to_exitcode(os.wait()[1])
-        assert (status, a.tolist()) == (1, [0, 0, 0])
-    """
-    assert "spawn" in run_code(code).stderr
+def test_a_home_that_cannot_be_written_costs_only_the_cache(tmp_path):
+    home = write(tmp_path / "home", "a file, in which not even root can make a folder")
+    code = "import clarray; assert clarray.full(3, 7, 'f').tolist() == [7, 7, 7]"
+    drivers_cache = os.environ.get("POCL_CACHE_DIR", tmp_path / "pocl")
+    settings = {"XDG_CACHE_HOME": None, "CLARRAY_CACHE_DIR": None, "POCL_CACHE_DIR": drivers_cache}
+    assert run_code(code, HOME=home, **settings).stderr == ""

@@ -1,6 +1,7 @@
 // Devices, streams and events.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -22,19 +23,33 @@ std::string_view name_of(DeviceType type);
 
 struct DeviceInfo {
   std::string name, platform, vendor, version, driver;
+  std::string problem;     // why clarray cannot use it; empty if it can
+  void* handle = nullptr;  // the cl_device_id
   DeviceType type = DeviceType::kCpu;
   int rank = 0;            // in best-first order: the index that CLARRAY_DEVICE takes
   int platform_index = 0;  // as the OpenCL loader lists it
   int device_index = 0;    // within the platform
   int compute_units = 1;
   int clock_mhz = 0;
+  int address_bits = 0;
   uint64_t memory = 0, max_allocation = 0, local_memory = 0;  // bytes
   size_t max_work_group_size = 1, max_parameter_bytes = 0;
+  std::array<size_t, 3> max_work_item_sizes = {1, 1, 1};
   bool fp64 = false;
+  bool int64_atomics = false;
   bool unified_memory = false;
   bool dedicated_local_memory = false;
   bool correctly_rounded_divide = false;
 };
+
+struct PlatformInfo {
+  std::string name, version;
+  std::string problem;              // why it has no devices
+  std::vector<DeviceInfo> devices;  // usable or not, and with no rank
+};
+
+// Every installed driver, as the OpenCL loader lists them.
+const std::vector<PlatformInfo>& platforms();
 
 // Every usable device, best first, but with the one that CLARRAY_DEVICE names moved to the front.
 // A device's id is its position here. Throws DeviceError, saying what to install, if there is none.
@@ -93,11 +108,16 @@ class Event {
 struct PoolUsage {
   uint64_t used = 0;    // held by arrays
   uint64_t cached = 0;  // kept for reuse
+  uint64_t cached_blocks = 0;
+  uint64_t limit = 0;  // on used and cached together; 0 for none
 };
 
 PoolUsage pool_usage(int device = current_device());
 
 // Gives the cached blocks back to the driver.
 void trim_pool(int device = current_device());
+
+// Past the limit, a new array throws OutOfMemoryError. Zero removes it.
+void set_pool_limit(uint64_t bytes, int device = current_device());
 
 }  // namespace clarray

@@ -102,7 +102,7 @@ def _describe_status(status: int) -> str:
 
 def _describe_device() -> str:
     device = _core.device_table()[0]
-    facts = {"device": device["name"], **info._describe(device)}
+    facts = {"device": device["name"], **info.describe(device)}
     return "\n".join(f"{label:<9} {text}" for label, text in facts.items())
 
 

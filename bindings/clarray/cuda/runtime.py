@@ -24,3 +24,7 @@ def setDevice(device: int) -> None:
 
 def deviceSynchronize() -> None:
     _core.Device().synchronize()
+
+
+def memGetInfo() -> tuple[int, int]:
+    return _core.Device().mem_info
