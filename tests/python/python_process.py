@@ -22,7 +22,9 @@ def environment(path=(), **variables):
     return {name: str(value) for name, value in merged.items() if value is not None}
 
 
-def python(*arguments, status=0, executable=sys.executable, cwd=None, stdin="", **settings):
+def python(
+    *arguments, status=0, executable=sys.executable, cwd=None, stdin="", timeout=600, **settings
+):
     """Runs Python to its end, in `environment(**settings)`, and checks its exit status."""
     process = subprocess.run(
         [executable, *arguments],
@@ -31,7 +33,7 @@ def python(*arguments, status=0, executable=sys.executable, cwd=None, stdin="", 
         input=stdin,
         capture_output=True,
         text=True,
-        timeout=600,
+        timeout=timeout,
     )
     assert process.returncode == status, process.stdout + process.stderr
     return process

@@ -12,7 +12,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import clarray
-from python_process import RUN, python
+from python_process import RUN, python, run_code
+from simulator import simulated, slow
 
 EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "train_fashion_mnist.py"
 OPENCL, NUMPY = "0", "-1"
@@ -55,19 +56,32 @@ def train(data, tmp_path_factory):
     """Runs the example, once for each set of options."""
 
     @functools.cache
-    def run(device, *options):
+    def run(device, *options, profile=None):
         out = tmp_path_factory.mktemp("result")
         common = [f"--data={data}", f"--out={out}", f"--batchsize={BATCH_SIZE}"]
-        process = python(*RUN, EXAMPLE, f"--device={device}", *common, *options)
+        settings = simulated(profile) if profile else {}
+        process = python(*RUN, EXAMPLE, f"--device={device}", *common, *options, **settings)
         return Training(out, json.loads((out / "log").read_text()), process.stdout, process.stderr)
 
     return run
 
 
-@pytest.mark.parametrize("model", ["mlp", "cnn"])
-def test_losses_match_numpy(train, model):
+@pytest.mark.parametrize(
+    ("model", "profile"),
+    [
+        ("mlp", None),
+        ("cnn", None),
+        ("mlp", "radeon"),
+        slow("cnn", "radeon"),
+        slow("mlp", "vivante"),
+        slow("cnn", "vivante"),
+        slow("mlp", "apple-cpu"),
+        slow("cnn", "apple-cpu"),
+    ],
+)
+def test_losses_match_numpy(train, model, profile):
     options = (f"--model={model}", f"--iterations={ITERATIONS}")
-    actual, expected = train(OPENCL, *options), train(NUMPY, *options)
+    actual, expected = train(OPENCL, *options, profile=profile), train(NUMPY, *options)
 
     losses = actual.column("main/loss")
     assert len(losses) == ITERATIONS
@@ -75,9 +89,31 @@ def test_losses_match_numpy(train, model):
     for name in ("main/loss", "main/accuracy", "test/main/loss", "test/main/accuracy"):
         assert_allclose(actual.column(name), expected.column(name), rtol=0, atol=TOLERANCE)
 
-    device_name = clarray._core.device_table()[0]["name"]
+    device_name = "Simulated" if profile else clarray._core.device_table()[0]["name"]
     assert device_name in actual.stderr
+    assert "simulator: refused" not in actual.stderr
     assert expected.stderr == ""
+
+
+@pytest.mark.slow
+def test_trained_cnn_infers_on_a_vivante(train, data):
+    snapshot = train(NUMPY, "--model=cnn", "--epoch=1").folder / f"snapshot_iter_{ITERATIONS}"
+    code = f"""
+        import pathlib, runpy, clarray, numpy
+        clarray.alias_cupy()
+        import chainer
+        example = runpy.run_path({str(EXAMPLE)!r})
+        model = example["CNN"]()
+        chainer.serializers.load_npz({str(snapshot)!r}, model, path="updater/model:main/predictor/")
+        _, test = example["load_data"](pathlib.Path({str(data)!r}))
+        images, labels = chainer.dataset.concat_examples(test)
+        with chainer.no_backprop_mode(), chainer.using_config("train", False):
+            expected = model(images).array
+            scores = model.to_device(0)(clarray.asarray(images)).array
+        numpy.testing.assert_allclose(scores.get(), expected, rtol=0, atol={TOLERANCE})
+        assert scores.argmax(axis=1).tolist() == labels.tolist()
+    """
+    assert "simulator: refused" not in run_code(code, **simulated("vivante")).stderr
 
 
 @pytest.mark.parametrize(("first", "second"), [(OPENCL, OPENCL), (OPENCL, NUMPY), (NUMPY, OPENCL)])
