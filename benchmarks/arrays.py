@@ -1,4 +1,4 @@
-"""Times elementwise ops, reductions and matrix products in float32, beside CuPy or NumPy."""
+"""Times elementwise ops, reductions, transfers and products in float32, beside CuPy or NumPy."""
 
 import argparse
 import functools
@@ -49,15 +49,21 @@ def random(*shape: int) -> Any:
     return numpy.random.default_rng(shape).random(shape, numpy.float32)
 
 
+def to_host(array: Any) -> Any:
+    return array.get() if hasattr(array, "get") else array.copy()
+
+
+def there_and_back(xp: Any, host: Any) -> Any:
+    return to_host(xp.array(host))
+
+
 def time_each(libraries: list[Library], op: Callable[..., Any], *inputs: Any) -> list[float]:
     """Microseconds for each library, once its result has been checked against NumPy's."""
     expected = op(*inputs)
     times = []
     for library in libraries:
         call = functools.partial(op, *map(library.xp.asarray, inputs))
-        result = call()
-        actual = result.get() if hasattr(result, "get") else result
-        if not numpy.allclose(actual, expected, rtol=1e-4, atol=0):
+        if not numpy.allclose(to_host(call()), expected, rtol=1e-4, atol=0):
             raise SystemExit(f"{library.name} gave a wrong result")
         times.append(1e6 * seconds_per_call(call, library.wait))
     return times
@@ -88,6 +94,20 @@ def time_tiny(libraries: list[Library]) -> None:
         print_row(label, ours, peers, peers / ours)
 
 
+def time_transfers(libraries: list[Library], side: int) -> None:
+    print_heading("to the device and back", libraries, "GB/s")
+    for count in (1000, 100_000, side * side // 4):
+        host = random(count)
+        times = []
+        for library in libraries:
+            round_trip = functools.partial(there_and_back, library.xp, host)
+            if not numpy.array_equal(round_trip(), host):
+                raise SystemExit(f"{library.name} gave a wrong result")
+            times.append(1e6 * seconds_per_call(round_trip, library.wait))
+        ours, peers = times
+        print_row(f"{count} elements", ours, peers, peers / ours, 2e-3 * host.nbytes / ours)
+
+
 def time_products(libraries: list[Library], side: int) -> None:
     print_heading("a @ b, M x N x K", libraries, "GFLOP/s")
     for m, n, k, a_transposed, b_transposed in PRODUCTS:
@@ -116,6 +136,7 @@ def main() -> None:
     print_devices(libraries)
     time_streaming(libraries, side)
     time_tiny(libraries)
+    time_transfers(libraries, side)
     time_products(libraries, side)
 
 

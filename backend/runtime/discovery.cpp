@@ -17,6 +17,8 @@ constexpr std::string_view kInstallAdvice =
     "intel-opencl-icd (Intel), or mesa-opencl-icd with RUSTICL_ENABLE=radeonsi (AMD); "
     "pocl-opencl-icd runs on any CPU. On Windows it comes with the graphics driver.";
 
+constexpr size_t kLeastParameterBytes = 256;  // that any profile guarantees
+
 // A query that fails gives zero or an empty string: drivers refuse those that they do not know.
 template <typename T>
 T query(cl_device_id device, cl_device_info what) {
@@ -96,7 +98,8 @@ DeviceInfo describe(const PlatformInfo& platform, cl_device_id device) {
   const auto sizes = query_list<size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
   std::copy_n(sizes.begin(), std::min(sizes.size(), info.max_work_item_sizes.size()),
               info.max_work_item_sizes.begin());
-  info.max_parameter_bytes = query<size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE);
+  info.max_parameter_bytes =
+      std::max(kLeastParameterBytes, query<size_t>(device, CL_DEVICE_MAX_PARAMETER_SIZE));
   info.fp64 = has("cl_khr_fp64");
   info.int64_atomics = has("cl_khr_int64_base_atomics");
   info.dedicated_local_memory = number(CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;

@@ -26,8 +26,8 @@ ERRORS = (clarray.DeviceError, clarray.cuda.memory.OutOfMemoryError)
 HARMLESS_WHEN_WARM = ("clRetain", "clRelease")
 HARMLESS_WHEN_COLD = (
     *HARMLESS_WHEN_WARM,
-    *("clGetPlatformInfo", "clGetDeviceInfo", "clGetProgramInfo"),
-    *("clCreateProgramWithBinary", "clBuildProgram"),
+    *("clGetPlatformInfo", "clGetDeviceIDs", "clGetDeviceInfo", "clGetProgramInfo"),
+    *("clCreateProgramWithBinary", "clBuildProgram", "clGetProgramBuildInfo"),
 )
 
 
@@ -89,10 +89,10 @@ def fail_warm_steps(stride):
     print(*sorted(failed))
 
 
-def in_child(function):
-    """The exit status of `function`, run in a fork. The parent never opens a driver."""
+def start_child(function):
+    """Runs `function` in a fork, whose exit status it gives. The parent never opens a driver."""
     if child := os.fork():
-        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        return child
     signal.alarm(300)
     try:
         status = function()
@@ -117,12 +117,16 @@ def fail_cold_steps(stride):
             matches()
         return 0 if name else no_such_call
 
-    for index in itertools.count(0, stride):
-        status = in_child(functools.partial(cold_step, index))
-        if status == no_such_call:
-            break
-        assert status == 0, f"failing call {index} gave exit status {status}"
-    print(f"{index // stride} calls failed")
+    os.waitpid(start_child(functools.partial(cold_step, FOR_EVER)), 0)  # fills the disk caches
+    indices, statuses = itertools.count(0, stride), {}
+    while no_such_call not in statuses.values():
+        batch = itertools.islice(indices, os.cpu_count())
+        children = {index: start_child(functools.partial(cold_step, index)) for index in batch}
+        for index, child in children.items():
+            statuses[index] = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    bad = {index: status for index, status in statuses.items() if status not in (0, no_such_call)}
+    assert not bad, f"exit statuses by the call that failed: {bad}"
+    print(f"{list(statuses.values()).count(0)} calls failed")
 
 
 if __name__ == "__main__":

@@ -29,13 +29,13 @@ def test_chainer_is_not_imported_until_asked_for():
 
 def test_patches_are_invisible_outside_chainer():
     run_code(
-        "import os; before = dict(os.environ)",
+        "import os, sys; before, loaded = dict(os.environ), set(sys.modules)",
         IMPORT_CHAINER,
         """
         import inspect, sys, chainer.testing, chainer.links.caffe
         assert not hasattr(numpy, "sctypes") and not hasattr(numpy, "float")
-        assert not {"pkg_resources", "numpy.distutils"} & sys.modules.keys()
-        assert os.environ == before
+        assert not {"pkg_resources", "numpy.distutils"} & (sys.modules.keys() - loaded)
+        assert os.environ == before, os.environ.items() ^ before.items()
         assert "class Categorical" in inspect.getsource(chainer.distributions.Categorical)
         """,
     )

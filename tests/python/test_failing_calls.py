@@ -20,7 +20,7 @@ def test_each_call_of_a_training_step(profile, stride):
 
 @pytest.mark.slow
 def test_each_call_of_the_first_training_step():
-    python(SCRIPT, "cold", "1", timeout=7200, **simulated("radeon"))
+    python(SCRIPT, "cold", "1", timeout=3600, **simulated("radeon"))
 
 
 def test_error_names_the_call_the_code_and_a_remedy():
