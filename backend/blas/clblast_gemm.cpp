@@ -19,6 +19,9 @@ constexpr int64_t kMostPadding = 128;
 // The part of the device's memory that CLBlast's temporary may take.
 constexpr uint64_t kTemporaryPart = 8;
 
+// The longest inner size on a device that cuts long loops. It allows for 16 steps to a term.
+constexpr int64_t kLongestUncutSum = 4096;
+
 // Whether the matrices are rows of contiguous elements, and if so the distance between rows.
 std::optional<int64_t> row_pitch(int64_t rows, int64_t columns, int64_t row_step,
                                  int64_t column_step) {
@@ -118,7 +121,8 @@ void multiply_in_parts(const Array& a, const Array& b, const Array& c, bool accu
   const double steps = multiply_adds(a, c);
   const bool tiled =
       ClblastParameters::of(c.device()).is_tiled(c.dtype(), steps / static_cast<double>(batch));
-  const bool too_long = steps > engine::steps_per_launch(c.device());
+  const bool too_long = steps > engine::steps_per_launch(c.device()) ||
+                        (k > kLongestUncutSum && devices()[c.device()].cuts_long_loops);
 
   // The batched routine cannot be given a pooled temporary, so tiled products go one at a time.
   if (batch > 1 && (tiled || too_long || batch > kLargestBatch)) {

@@ -22,7 +22,7 @@ constexpr int kSlowestClockMhz = 200;  // some drivers report none
 std::string_view shape_for(const DeviceInfo& device) {
   const char* setting = std::getenv("CLARRAY_KERNEL_SHAPE");
   if (setting != nullptr && *setting != '\0') return setting;
-  if (device.type == DeviceType::kCpu) return "cpu";
+  if (device.type == DeviceType::kCpu && !device.cuts_long_loops) return "cpu";
   return device.dedicated_local_memory ? "gpu" : "embedded";
 }
 

@@ -105,6 +105,7 @@ DeviceInfo describe(const PlatformInfo& platform, cl_device_id device) {
   info.dedicated_local_memory = number(CL_DEVICE_LOCAL_MEM_TYPE) == CL_LOCAL;
   info.correctly_rounded_divide = (query<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
                                    CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  info.cuts_long_loops = info.name.rfind("llvmpipe", 0) == 0;
   const bool has_int64 = text(CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" || has("cles_khr_int64");
   info.problem = find_problem(device, info, platform, has_int64);
   return info;

@@ -102,6 +102,10 @@ def test_sizes_past_clblasts_direct_kernel(dtype, transposes):
 
 
 @pytest.mark.exhaustive
+def test_a_long_inner_size():
+    check(matmul, *factors((2, 700_001), (700_001, 2)))
+
+
 @pytest.mark.parametrize("k", [1025, 1026, 1028])
 def test_large_batches_with_odd_inner_sizes(k):
     check(matmul, *factors((2, 1031, k), (2, k, 1027)))

@@ -40,6 +40,7 @@ struct DeviceInfo {
   bool unified_memory = false;
   bool dedicated_local_memory = false;
   bool correctly_rounded_divide = false;
+  bool cuts_long_loops = false;  // it silently ends a work-item's loops after 65,535 steps in all
 };
 
 struct PlatformInfo {
