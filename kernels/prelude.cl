@@ -54,8 +54,11 @@ float clarray_float_to_half(float value) {
   return vload_half(0, (half*)&bits);
 }
 
+// These saturate, and give 0 for NaN. So should convert_T_sat, but on Mesa it does not.
+int clarray_float_to_int(float value) { return isnan(value) ? 0 : convert_int_sat(value); }
+long clarray_float_to_long(float value) { return isnan(value) ? 0 : convert_long_sat(value); }
 ulong clarray_float_to_ulong(float value) {
-  return value < 0 ? (ulong)convert_long_sat(value) : convert_ulong_sat(value);
+  return value > 0 ? convert_ulong_sat(value) : (ulong)clarray_float_to_long(value);
 }
 
 #if CLARRAY_FP64
@@ -65,7 +68,9 @@ float clarray_double_to_half(double value) {
   return vload_half(0, (half*)&bits);
 }
 
+int clarray_double_to_int(double value) { return isnan(value) ? 0 : convert_int_sat(value); }
+long clarray_double_to_long(double value) { return isnan(value) ? 0 : convert_long_sat(value); }
 ulong clarray_double_to_ulong(double value) {
-  return value < 0 ? (ulong)convert_long_sat(value) : convert_ulong_sat(value);
+  return value > 0 ? convert_ulong_sat(value) : (ulong)clarray_double_to_long(value);
 }
 #endif

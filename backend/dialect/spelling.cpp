@@ -32,8 +32,8 @@ constexpr std::array<Spelling, kDtypes.size()> kSpellings = {{
 std::string float_to_integer(std::string_view value, Dtype from, Dtype to) {
   if (to == Dtype::kUInt64) return fmt::format("clarray_{}_to_ulong({})", value_type(from), value);
   const bool needs_long = to == Dtype::kInt64 || to == Dtype::kUInt32;
-  return fmt::format("({})convert_{}_sat(({})({}))", value_type(to), needs_long ? "long" : "int",
-                     value_type(from), value);
+  return fmt::format("({})clarray_{}_to_{}({})", value_type(to), value_type(from),
+                     needs_long ? "long" : "int", value);
 }
 
 }  // namespace

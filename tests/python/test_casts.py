@@ -54,6 +54,8 @@ def test_every_float16_and_every_tie_rounds_as_in_numpy(source):
 def test_floats_beyond_an_integer_cast_alike_on_every_device():
     values = clarray.asarray([numpy.nan, numpy.inf, -numpy.inf, 1e30, -1], "float32")
     assert_same(values.astype("int32"), numpy.array([0, 2**31 - 1, -(2**31), 2**31 - 1, -1], "i"))
+    assert values.astype("int64").tolist() == [0, 2**63 - 1, -(2**63), 2**63 - 1, -1]
+    assert values.astype("uint64").tolist() == [0, 2**64 - 1, 2**63, 2**64 - 1, 2**64 - 1]
     assert values.astype("uint8").get()[-1] == 255
 
 
