@@ -165,8 +165,11 @@ Array find_extreme(std::string_view op, bool greatest, const Array& array,
     search.accumulator_bytes = 16;
     const std::string_view start =
         greatest ? dialect::lowest_value(dtype) : dialect::highest_value(dtype);
-    return ops::Recipe{
-        dtype, search, {{"BEATS", greatest ? ">" : "<"}, {"START", std::string(start)}}};
+    return ops::Recipe{dtype,
+                       search,
+                       {{"BEATS", greatest ? ">" : "<"},
+                        {"START", std::string(start)},
+                        {"HELD", itemsize(dtype) == 1 ? "int" : "T"}}};
   });
   return reduction.run(body, Dtype::kInt64);
 }

@@ -1,8 +1,9 @@
 // The index of the first extreme value, where NaN is the most extreme.
 //   BEATS  > or <; START is the value that beats nothing
+//   HELD   T, or int if T is one byte: Mesa 22 loses the index that follows such a member
 
 typedef struct {
-  T value;
+  HELD value;
   clarray_index index;
 } LOCAL(acc);
 
