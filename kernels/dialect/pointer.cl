@@ -1,5 +1,7 @@
 // A pointer into a raw array, which carries its bounds. It may point anywhere, and is checked
 // when it is followed. Once inlined it costs one unsigned compare.
+//
+// No function assigns to a parameter of this type: on Mesa 22 that changes the caller's variable.
 typedef struct {
   __global uchar* data;
   long index;   // in elements, from `data`
@@ -16,7 +18,8 @@ user_pointer user_point(__global const void* data, long index, long size) {
   return pointer;
 }
 
-user_pointer user_advance(user_pointer pointer, long steps) {
+user_pointer user_advance(const user_pointer start, long steps) {
+  user_pointer pointer = start;
   pointer.index = (long)((ulong)pointer.index + (ulong)steps);
   return pointer;
 }

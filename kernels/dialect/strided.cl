@@ -2,8 +2,9 @@
 // limit is zero, and which remembers that index and its axis for the fault.
 
 // Moves along one axis.
-user_pointer user_step(user_pointer pointer, long index, clarray_index extent,
+user_pointer user_step(const user_pointer start, long index, clarray_index extent,
                        clarray_index stride) {
+  user_pointer pointer = start;
   if ((ulong)index >= (ulong)extent) {
     pointer.index = index;
     pointer.limit = 0;
@@ -15,7 +16,8 @@ user_pointer user_step(user_pointer pointer, long index, clarray_index extent,
 }
 
 // Turns an index in C order into an offset.
-user_pointer user_unravel(user_pointer pointer, const clarray_index* layout, int ndim) {
+user_pointer user_unravel(const user_pointer start, const clarray_index* layout, int ndim) {
+  user_pointer pointer = start;
   if ((ulong)pointer.index >= (ulong)pointer.limit) {
     pointer.limit = 0;
     return pointer;

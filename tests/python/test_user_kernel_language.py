@@ -4,6 +4,7 @@ import numpy
 import pytest
 
 import clarray
+from samples import DEFAULT_FLOAT
 
 # Passed at run time, so that the translator cannot fold the cases into constants.
 INPUTS = {
@@ -49,7 +50,7 @@ __device__ float total(const float* values, int count) {
 }
 """
 
-# Each case leaves its result in `z`, a double.
+# Each case leaves its result in `z`, a double. That is a float on a device without float64.
 CASES = {
     # Integers
     "z = minus7 / two * 10 + minus7 % two": -31,
@@ -79,6 +80,7 @@ CASES = {
     "z = (yes ? two : tenth) / 4": 0.5,
     "int n = 7; n *= tenth * 5; z = n": 3,
     "z = two / 0.0": numpy.inf,
+    "z = two / -0.0": -numpy.inf,
     "z = h + 1": 2049,
     "float16 g = h; g += 1; g++; z = g": 2048,
     "z = float16(tenth)": float(numpy.float16(0.1)),
@@ -100,6 +102,7 @@ CASES = {
     "z = kPrimes[two] + sizeof(kPrimes) / sizeof(kPrimes[0])": 9,
     "int n = 1; int& alias = n; int* p = &alias; *p += two; z = n": 3,
     "float a[] = {1, 2, 4}; z = total(a, two) + total(&raw[1], two)": 26,
+    "const float* p = &raw[0]; z = total(p, two); z += *p": 31,
     "const float *p = &raw[0], *q = p + 5; z = (q - p) * (p < q) + q[-two]": 18,
     "const float* p = NULL; if (!p) p = &raw[{1, two}]; z = *p": 15,
     "z = raw.ndim * 100 + raw.shape()[1] * 10 + raw.size()": 236,
@@ -120,7 +123,7 @@ def results():
     """All the cases share one kernel, since each kernel takes a while to build."""
     kernel = clarray.ElementwiseKernel(
         ", ".join(f"{value.dtype} {name}" for name, value in INPUTS.items()) + ", raw float32 raw",
-        "raw float64 out",
+        f"raw {DEFAULT_FLOAT} out",
         "\n".join(f"{{ double z = 0; {case}; out[{n}] = z; }}" for n, case in enumerate(CASES)),
         preamble=PREAMBLE,
     )
@@ -130,4 +133,4 @@ def results():
 
 @pytest.mark.parametrize("case", CASES)
 def test_construct(case, results):
-    assert results[case] == CASES[case]
+    assert results[case] == numpy.array(CASES[case], DEFAULT_FLOAT)

@@ -82,6 +82,11 @@ Value arithmetic(Emitter& out, std::string_view op, Value left, Value right) {
   if (!is_float(dtype) && is_among(op, "/ %")) {
     return divide_integers(out, op, std::move(left), std::move(right), has_index_divisor);
   }
+  if (op == "/" && right.constant && right.constant->is_zero()) {
+    // The same value, where llvmpipe makes the quotient undefined.
+    const Constant infinity = fold(op, real_constant(dtype, 1), *right.constant);
+    return infix(dtype, std::move(left), "*", out.literal(infinity).code);
+  }
   return infix(is_comparison(op) ? Dtype::kBool : dtype, std::move(left), op, right.code);
 }
 

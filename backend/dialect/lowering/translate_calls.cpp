@@ -1,4 +1,6 @@
 // Calls, and the instances of the preamble's functions that they need.
+#include <utility>
+
 #include "dialect/lowering/builtins.h"
 #include "dialect/lowering/conversions.h"
 #include "dialect/lowering/memory.h"
@@ -90,8 +92,12 @@ Type Translator::define(const Match& match, const std::vector<Value>& arguments,
   std::vector<std::string> declarations;
   for (size_t k = 0; k < arguments.size(); ++k) {
     const Declarator& parameter = function.parameters[k];
-    const Value argument = variable(arguments[k].type, out_.local_name(parameter.name));
+    Value argument = variable(arguments[k].type, out_.local_name(parameter.name));
     declarations.push_back(out_.declaration(argument.type, argument.code));
+    if (argument.type.is_raw_pointer()) {  // see kernels/dialect/pointer.cl
+      const std::string given = std::exchange(argument.code, out_.local_name(parameter.name));
+      out_.line(fmt::format("{} = {};", out_.declaration(argument.type, argument.code), given));
+    }
     out_.where = parameter.where;
     declare_named(parameter.name, argument, parameter.type.is_reference);
   }
