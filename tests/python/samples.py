@@ -10,6 +10,7 @@ import clarray
 DEVICE = clarray._core.device_table()[clarray.cuda.Device().id]
 DEFAULT_FLOAT = "float64" if DEVICE["fp64"] else "float32"
 needs_float64 = pytest.mark.skipif(not DEVICE["fp64"], reason="the device has no float64")
+FLOAT64 = pytest.param("float64", marks=needs_float64)
 
 SIGNED = ("int8", "int16", "int32", "int64")
 UNSIGNED = ("uint8", "uint16", "uint32", "uint64")

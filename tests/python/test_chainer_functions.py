@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import clarray
+from samples import FLOATS, needs_float64
 
 clarray.alias_cupy()
 
@@ -103,12 +104,16 @@ FUNCTIONS = {
     "hinge": (F.hinge, ROWS, LABELS),
 }
 IN_OTHER_PRECISIONS = ("sigmoid", "lstm", "max_pooling_2d", "softmax_cross_entropy")
+PROMOTING_TO_FLOAT64 = ("sigmoid_cross_entropy",)  # it multiplies float32 by int32
 
 
 @pytest.mark.parametrize(
     ("name", "dtype"),
-    [(name, "float32") for name in FUNCTIONS]
-    + [(name, dtype) for name in IN_OTHER_PRECISIONS for dtype in ("float16", "float64")],
+    [
+        pytest.param(name, dtype, marks=needs_float64 if name in PROMOTING_TO_FLOAT64 else ())
+        for name in FUNCTIONS
+        for dtype in (FLOATS if name in IN_OTHER_PRECISIONS else ["float32"])
+    ],
 )
 def test_function(name, dtype):
     function, *inputs = FUNCTIONS[name]

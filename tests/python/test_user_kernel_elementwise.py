@@ -8,8 +8,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import clarray
-from clarray import ElementwiseKernel
+from clarray import CompileError, ElementwiseKernel
 from layouts import LAYOUTS, WRITEABLE_LAYOUTS, Placed
+from samples import DEVICE, FLOAT64
 
 AFFINE = ElementwiseKernel("T x, T scale, T shift", "T y", "y = x * scale + shift", "affine")
 ACCUMULATE = ElementwiseKernel("T x", "T total", "total += x", "accumulate")
@@ -25,7 +26,7 @@ def assert_same(device, host):
     assert_array_equal(device.get(), host, strict=True)
 
 
-@pytest.mark.parametrize("dtype", ["uint8", "int64", "float32", "float64"])
+@pytest.mark.parametrize("dtype", ["uint8", "int64", "float32", FLOAT64])
 def test_arrays_fix_a_placeholder_and_scalars_adapt(dtype):
     x = counting(7, 19, dtype=dtype)
     assert_same(AFFINE(clarray.asarray(x), 3, numpy.float64(2)), x * 3 + 2)
@@ -136,13 +137,18 @@ def test_float16_is_computed_in_float32_and_rounded_where_it_is_stored():
     assert_same(twice, x * c - x)
 
 
-@pytest.mark.parametrize("dtype", ["int32", "uint64", "float16", "float32", "float64"])
+@pytest.mark.parametrize("dtype", ["int32", "uint64", "float16", "float32", FLOAT64])
 def test_atomic_add_loses_no_update(dtype):
     # Each sum is a whole number that float16 holds exactly.
     k = numpy.random.default_rng(0).integers(101, size=50_000, dtype="int32")
     x = (k % 3).astype(dtype)
     y = Placed(numpy.zeros(101, dtype), "offset")
-    SCATTER(clarray.asarray(x), clarray.asarray(k), y.device)
+    arguments = clarray.asarray(x), clarray.asarray(k), y.device
+    if x.itemsize == 8 and not DEVICE["int64_atomics"]:
+        with pytest.raises(CompileError, match="error.*no 64-bit atomics"):
+            SCATTER(*arguments)
+        return
+    SCATTER(*arguments)
     assert_array_equal(y.read(), numpy.bincount(k, x))
 
 

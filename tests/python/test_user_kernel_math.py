@@ -8,16 +8,17 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import clarray
+from samples import DEFAULT_FLOAT, FLOAT64
 
 INF, NAN = math.inf, math.nan
 normal_quantile = NormalDist().inv_cdf
 
 
 def evaluate(expressions, x):
-    """Maps each expression to its float64 values at `x`, from one kernel."""
+    """Maps each expression to its values at `x`, in the device's widest float, from one kernel."""
     kernel = clarray.ElementwiseKernel(
         "T x",
-        "raw float64 out",
+        f"raw {DEFAULT_FLOAT} out",
         "T p, q; int n;\n"
         + "\n".join(f"out[{k} * _ind.size() + i] = ({e});" for k, e in enumerate(expressions)),
     )
@@ -67,7 +68,7 @@ FUNCTIONS = {f"{name}(x)": getattr(math, name) for name in AS_IN_PYTHON.split()}
 }
 
 
-@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("dtype", ["float32", FLOAT64])
 def test_math_functions(dtype):
     x = [-0.875, -0.625, -0.03125, 0.125, 0.375, 0.9375]
     for expression, values in evaluate(FUNCTIONS, numpy.array(x, dtype)).items():
@@ -96,7 +97,7 @@ def test_intrinsics():
         "abs((int)x) - 3": numpy.abs(numpy.trunc(x)) - 3,
     }
     for expression, values in evaluate(expected, x).items():
-        assert_array_equal(values, expected[expression], expression)
+        assert_array_equal(values, numpy.array(expected[expression], DEFAULT_FLOAT), expression)
 
 
 def erfcx(x):
@@ -141,7 +142,7 @@ SPECIAL = {
 }
 
 
-@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize("dtype", ["float32", FLOAT64])
 def test_special_functions_that_opencl_lacks(dtype):
     for name, (reference, points, edges) in SPECIAL.items():
         cases = {x: reference(x) for x in points} | edges | {NAN: NAN}
