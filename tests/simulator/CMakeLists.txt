@@ -4,5 +4,8 @@ add_library(simulator MODULE ${sources})
 target_include_directories(simulator SYSTEM PRIVATE ${OPENCL_C_INCLUDE_DIR})
 target_compile_definitions(simulator PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(simulator PRIVATE Threads::Threads)
-# At a fixed place, where the Python tests find it.
-set_target_properties(simulator PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_target_properties(simulator PROPERTIES PREFIX "")
+# At a fixed place, where the Python tests find it, unless this build is not theirs.
+if(NOT CMAKE_LIBRARY_OUTPUT_DIRECTORY AND NOT CMAKE_CROSSCOMPILING)
+  set_target_properties(simulator PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+endif()
