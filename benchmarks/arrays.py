@@ -50,7 +50,7 @@ def random(*shape: int) -> Any:
 
 
 def to_host(array: Any) -> Any:
-    return array.get() if hasattr(array, "get") else array.copy()
+    return array.get() if hasattr(array, "get") else numpy.array(array)
 
 
 def there_and_back(xp: Any, host: Any) -> Any:

@@ -20,7 +20,7 @@ using std::chrono::microseconds;
 constexpr microseconds kSpin{500};
 constexpr Clock::duration kShortestSleep = microseconds{100};
 constexpr Clock::duration kLongestSleep = microseconds{20'000};  // and between checks for signals
-constexpr int kSleepsPerWait = 32;
+constexpr int kSleepsPerWait = 128;
 
 // Rings for every event. It is never destroyed, since a callback may come during exit.
 struct Bell {

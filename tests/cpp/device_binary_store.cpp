@@ -79,10 +79,7 @@ TEST_F(DiskCache, ShowsOnlyWholeFilesWhileOthersWrite) {
 }
 
 #ifndef _WIN32
-// GoogleTest runs a suite with such a name first, before any driver has threads.
-using DiskCacheDeathTest = DiskCache;
-
-TEST_F(DiskCacheDeathTest, SurvivesAKilledWriterAndClearsUpAfterIt) {
+TEST_F(DiskCache, SurvivesAKilledWriterAndClearsUpAfterIt) {
   BinaryStore(folder_).save("key", "old");
   const auto die_while_saving = [&] {
     const rlimit file_size{50'000, 50'000}, no_core{0, 0};

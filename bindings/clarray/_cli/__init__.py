@@ -1,6 +1,7 @@
 """The command line. Each command is a module with `add_arguments` and `execute`."""
 
 import argparse
+import os
 import sys
 
 import clarray
@@ -26,6 +27,10 @@ def main() -> int:
 
     try:
         _COMMANDS[arguments.command].execute(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # for the flush at exit
+        return 1
     except (CommandError, clarray.DeviceError) as error:
         print(f"clarray {arguments.command}: {error}", file=sys.stderr)
         return 1
