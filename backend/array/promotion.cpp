@@ -17,6 +17,7 @@ Dtype result_type(const std::vector<Operand>& operands) {
   bool weak_integer = false;
   bool weak_float = false;
   bool strong_float = false;
+  bool given_float64 = false;
   for (const Operand& operand : operands) {
     const Dtype dtype = operand.dtype();
     if (operand.is_weak()) {
@@ -25,9 +26,12 @@ Dtype result_type(const std::vector<Operand>& operands) {
       strong = promote_types(strong, dtype);
       floats = promote_types(floats, dtype);
       strong_float = strong_float || is_float(dtype);
+      given_float64 = given_float64 || dtype == Dtype::kFloat64;
     }
   }
-  if (strong_float) return floats;
+  // Where only integers lead to float64, nobody asked for it, and the default float serves.
+  if (strong_float)
+    return given_float64 || floats != Dtype::kFloat64 ? floats : default_float(device_of(operands));
   if (weak_float) return default_float(device_of(operands));
   return weak_integer && strong == Dtype::kBool ? Dtype::kInt64 : strong;
 }

@@ -71,7 +71,7 @@ void submit_gemm(const Array& a, const Array& b, const Array& c, bool tiled, boo
   size_t scratch_bytes = 0;
   if (tiled) {
     cl_command_queue queue = runtime::Context::of(c.device()).default_queue()->handle().get();
-    const std::lock_guard lock(clblast_mutex());
+    const std::unique_lock lock = runtime::lock_patiently(clblast_mutex());
     check(clblast::GemmTempBufferSize<T>(kLayout, x.transpose, y.transpose, m, n, k, x.offset,
                                          x.pitch, y.offset, y.pitch, z.offset, z.pitch, &queue,
                                          scratch_bytes),
@@ -95,10 +95,8 @@ void submit_gemm(const Array& a, const Array& b, const Array& c, bool tiled, boo
             "CLBlast's GemmStridedBatched");
     }
   };
-  // A routine's first call compiles it, which takes seconds.
-  static std::atomic<bool> has_run[2];
   std::optional<runtime::Blocking> compiling;
-  if (!has_run[batch > 1].exchange(true)) compiling.emplace();
+  if (ClblastParameters::of(c.device()).is_first_call(c.dtype(), batch > 1)) compiling.emplace();
   engine::submit("matmul",
                  engine::OpaqueCommand{{a, b}, {c, scratch}, enqueue, multiply_adds(a, c)});
 }

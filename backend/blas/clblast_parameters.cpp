@@ -3,6 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "runtime/context.h"
 #include "runtime/fail.h"
 #include "runtime/per_device.h"
 #include "runtime/status.h"
@@ -122,6 +123,7 @@ ClblastParameters::ClblastParameters(int device) : device_(device) {
         retrieve(info, "GemmRoutine", dtype).at("XGEMM_MIN_INDIRECT_SIZE");
     choose(dtype, Level::kTuned);
   }
+  runtime::release_at_exit([] { clblast::ClearCache(); });
 }
 
 void ClblastParameters::choose(Dtype dtype, Level level) {
@@ -140,6 +142,7 @@ void ClblastParameters::choose(Dtype dtype, Level level) {
           "CLBlast's OverrideParameters");
   }
   levels_[ordinal(dtype)] = level;
+  for (std::atomic<bool>& called : called_[ordinal(dtype)]) called = false;
 }
 
 void ClblastParameters::step_down(Dtype dtype, Level refused) {

@@ -42,11 +42,18 @@ class ClblastParameters {
   // Whether CLBlast takes its tiled kernel, which works on padded copies, or its direct one.
   bool is_tiled(Dtype dtype, double multiply_adds) const;
 
+  // Counts a call of the plain or the batched routine. The first at each level compiles for
+  // seconds.
+  bool is_first_call(Dtype dtype, bool batched) {
+    return !called_[ordinal(dtype)][batched ? 1 : 0].exchange(true);
+  }
+
  private:
   void choose(Dtype dtype, Level level);
 
   int device_;
   std::array<std::atomic<Level>, kDtypes.size()> levels_{};
+  std::array<std::array<std::atomic<bool>, 2>, kDtypes.size()> called_{};
   std::array<size_t, kDtypes.size()> least_tiled_size_{};
 };
 

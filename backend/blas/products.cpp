@@ -43,7 +43,7 @@ Array contract(std::string_view op, const Array& a, const Array& b, const Dims& 
   const int64_t k = permuted(a.shape(), a_axes).product();
   const Array product = blas::gemm(reshape(transpose(a, a_free + a_axes), {rows.product(), k}),
                                    reshape(transpose(b, b_axes + b_free), {k, columns.product()}),
-                                   promote_types(a.dtype(), b.dtype()));
+                                   result_type({a, b}));
   return reshape(product, rows + columns);
 }
 
@@ -58,9 +58,8 @@ Array matmul(const Operand& left, const Operand& right, const std::optional<Arra
   const Array& b = *right.array();
   const int b_axis = std::max(b.ndim() - 2, 0);
   if (a.shape().back() != b.shape()[b_axis]) fail_to_align("matmul", a, b, a.ndim() - 1, b_axis);
-  Array product =
-      blas::gemm(a.ndim() == 1 ? expand_dims(a, {0}) : a, b.ndim() == 1 ? expand_dims(b, {1}) : b,
-                 promote_types(a.dtype(), b.dtype()));
+  Array product = blas::gemm(a.ndim() == 1 ? expand_dims(a, {0}) : a,
+                             b.ndim() == 1 ? expand_dims(b, {1}) : b, result_type({a, b}));
   if (a.ndim() == 1) product = squeeze(product, Dims{-2});
   if (b.ndim() == 1) product = squeeze(product, Dims{-1});
   return ops::deliver("matmul", product, out);

@@ -57,6 +57,7 @@ struct Body {
   std::string source;
   std::vector<Parameter> parameters;
   bool uses_index = false;    // reads site->index or site->reduce_index, so axes keep their order
+  bool loops = false;         // has a loop of its own, so an element may take long
   bool may_fault = false;     // calls clarray_fault
   int accumulator_bytes = 0;  // of a reduction: at least sizeof(NAME_acc)
 };

@@ -126,6 +126,7 @@ class Kernel {
   Body finish() {
     body_.source = out.source();
     body_.uses_index = translator.uses_index();
+    body_.loops = translator.loops();
     body_.may_fault = out.may_fault();
     return std::move(body_);
   }

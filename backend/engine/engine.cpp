@@ -40,44 +40,44 @@ cl_mem Engine::claim(runtime::Block* block) const {
         "an array is mapped to the host, so the device cannot use it or its views; delete what "
         "map_to_host returned first");
   }
-  const std::shared_ptr<runtime::Queue>& queue = context_.current_queue();
+  runtime::Queue* queue = context_.current_queue().get();
   if (block->last_queue != queue) {
-    if (block->last_queue) queue->wait(block->last_queue->mark());
+    if (block->last_queue != nullptr) queue->wait(block->last_queue->mark());
     block->last_queue = queue;
   }
   return block->buffer.get();
 }
 
 void Engine::wait_for_room(double steps) {
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock = runtime::lock_patiently(mutex_);
   const cl::Event backlog = context_.current_queue()->admit(steps / tuning_.steps_per_launch);
   lock.unlock();
   if (backlog.get() != nullptr) runtime::wait_for(backlog);
 }
 
 // Most drivers find memory for a buffer at its first use, and report a lack of it only then. Some
-// call that CL_OUT_OF_RESOURCES.
+// call that CL_OUT_OF_RESOURCES. That is also how a dead device answers, but then the wait fails.
 template <typename Enqueue>
 void Engine::enqueue_with_retry(const Enqueue& enqueue) {
   for (const bool is_last : {false, true}) {
+    std::string failure;
     try {
-      const std::lock_guard lock(mutex_);
-      enqueue();
-      break;
+      const std::unique_lock lock = runtime::lock_patiently(mutex_);
+      return enqueue();
     } catch (const OutOfMemoryError& error) {
-      const std::string_view message = error.what();
-      if (is_last) context_.pool().fail_for_room(std::string(message.substr(0, message.find(':'))));
+      failure = error.what();
     } catch (const DeviceError& error) {
-      if (is_last || error.status != CL_OUT_OF_RESOURCES) throw;
+      if (error.status != CL_OUT_OF_RESOURCES) throw;
+      failure = error.what();
     }
+    if (is_last) context_.pool().fail_for_room(failure.substr(0, failure.find(':')));
     context_.reclaim_memory();
   }
-  context_.current_queue()->flush();  // or a driver may hold the work back while the device idles
 }
 
 Engine::Kernel& Engine::kernel_for(const Plan& plan) {
   std::string key = plan.key();
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock = runtime::lock_patiently(mutex_);
   if (const auto found = kernels_.find(key); found != kernels_.end()) return found->second;
   lock.unlock();
 
@@ -97,7 +97,7 @@ Engine::Kernel& Engine::kernel_for(const Plan& plan) {
   int64_t group_size = tuning_.group_size;
   while (group_size > 1 && static_cast<size_t>(group_size) > limit) group_size /= 2;
 
-  lock.lock();
+  lock = runtime::lock_patiently(mutex_);
   const auto [entry, is_new] = kernels_.try_emplace(std::move(key));
   if (is_new) {
     entry->second.handle = std::move(handle);
@@ -148,6 +148,7 @@ void Engine::run_in_pieces(const Plan& plan, Kernel& kernel, Pass pass, double s
     pass.stage.first_group = first;
     pass.groups = std::min(piece, groups - first);
     enqueue_with_retry([&] { launch(plan, kernel, pass); });
+    context_.current_queue()->flush();  // or a driver may hold the work back while the device idles
   }
 }
 
@@ -163,7 +164,7 @@ void Engine::launch(const Plan& plan, Kernel& kernel, const Pass& pass) {
   }
   if (body.may_fault) {
     arguments.add_buffer(claim(&fault_record_));
-    may_have_faulted_ = true;
+    suspects_.add_this_thread();
   }
   arguments.add_numbers(plan, pass.stage, context_.handle());
   if (plan.is_reduction()) {
@@ -187,24 +188,36 @@ void Engine::run(const OpaqueCommand& command) {
     }
     command.enqueue(*context_.current_queue());
   });
+  context_.current_queue()->flush();
 }
 
 void Engine::raise_faults() {
-  if (!may_have_faulted_) return;
-  FaultRecord fault{};
+  if (!suspects_.empty()) collect_fault();
+  raise_delivered_fault();
+}
+
+void Engine::collect_fault() {
+  // The read cannot be interrupted, so a kernel on another stream is waited for first.
+  std::unique_lock lock = runtime::lock_patiently(mutex_);
+  runtime::Queue& queue = *context_.current_queue();
+  const cl::Event done =
+      fault_record_.last_queue != &queue ? fault_record_.last_queue->mark() : cl::Event();
+  lock.unlock();
+  if (done.get() != nullptr) runtime::wait_for(done);
+
   const runtime::Blocking blocking;
-  const std::lock_guard lock(mutex_);
-  const cl::CommandQueue& queue = context_.current_queue()->handle();
+  const std::lock_guard reading(mutex_);
+  FaultRecord fault{};
   claim(&fault_record_);
-  check(queue.enqueueReadBuffer(fault_record_.buffer, CL_TRUE, 0, sizeof(fault), &fault),
+  const cl::CommandQueue& handle = fault_record_.last_queue->handle();
+  check(handle.enqueueReadBuffer(fault_record_.buffer, CL_TRUE, 0, sizeof(fault), &fault),
         "clEnqueueReadBuffer");
   if (fault.kind != 0) {
     const std::vector<char> clear(sizeof(fault));  // some drivers can write only from the heap
-    check(queue.enqueueWriteBuffer(fault_record_.buffer, CL_TRUE, 0, clear.size(), clear.data()),
+    check(handle.enqueueWriteBuffer(fault_record_.buffer, CL_TRUE, 0, clear.size(), clear.data()),
           "clEnqueueWriteBuffer");
   }
-  may_have_faulted_ = false;
-  if (fault.kind != 0) throw_fault(fault);
+  suspects_.settle(fault);
 }
 
 std::byte* Engine::map(runtime::Block& block) {
@@ -223,7 +236,7 @@ std::byte* Engine::map(runtime::Block& block) {
 }
 
 void Engine::unmap(runtime::Block& block) noexcept {
-  const std::lock_guard lock(mutex_);
+  const std::unique_lock lock = runtime::lock_patiently(mutex_);
   if (--block.map_count > 0) return;
   runtime::log_failure(block.last_queue->handle().enqueueUnmapMemObject(block.buffer, block.mapped),
                        "clEnqueueUnmapMemObject");

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "engine/command.h"
+#include "engine/faults.h"
 #include "engine/plan.h"
 #include "runtime/allocation.h"
 #include "runtime/context.h"
@@ -51,6 +52,7 @@ class Engine {
   void run_in_pieces(const Plan& plan, Kernel& kernel, Pass pass, double steps);
   void launch(const Plan& plan, Kernel& kernel, const Pass& pass);
   void wait_for_room(double steps);
+  void collect_fault();
 
   template <typename Enqueue>
   void enqueue_with_retry(const Enqueue& enqueue);
@@ -62,11 +64,11 @@ class Engine {
   runtime::Context& context_;
   Tuning tuning_;
   // Guards all below, each block's queue and mapping, and a kernel from its first argument to its
-  // launch. It is held only briefly, and never while `wait_for` runs.
+  // launch. A mapped copy or a compile in CLBlast holds it for long, but `wait_for` never does.
   std::mutex mutex_;
   std::unordered_map<std::string, Kernel> kernels_;  // by Plan::key
   runtime::Block fault_record_;
-  std::atomic<bool> may_have_faulted_{false};
+  Suspects suspects_;
 };
 
 }  // namespace clarray::engine

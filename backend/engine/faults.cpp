@@ -1,8 +1,18 @@
 #include "engine/faults.h"
 
+#include <algorithm>
+#include <mutex>
+#include <utility>
+
 #include "runtime/fail.h"
 
 namespace clarray::engine {
+
+struct FaultInbox {
+  std::mutex mutex;
+  FaultRecord fault{};
+};
+
 namespace {
 
 // CLARRAY_FAULT_* in kernels/prelude.cl.
@@ -10,9 +20,12 @@ enum FaultKind : uint8_t { kIndex = 1, kAssert, kNegativePower };
 
 constexpr std::string_view kWhen = "found on the device, by an op since the last host read";
 
-}  // namespace
+const std::shared_ptr<FaultInbox>& own_inbox() {
+  thread_local const auto kInbox = std::make_shared<FaultInbox>();
+  return kInbox;
+}
 
-void throw_fault(const FaultRecord& fault) {
+[[noreturn]] void throw_fault(const FaultRecord& fault) {
   switch (fault.kind) {
     case kIndex:
       fail<IndexError>("index {} is out of bounds for size {} ({})", fault.value, fault.extent,
@@ -23,6 +36,29 @@ void throw_fault(const FaultRecord& fault) {
     default:
       fail<AssertionError>("the assert on line {} of a kernel failed ({})", fault.value, kWhen);
   }
+}
+
+}  // namespace
+
+void Suspects::add_this_thread() {
+  if (std::count(inboxes_.begin(), inboxes_.end(), own_inbox()) == 0)
+    inboxes_.push_back(own_inbox());
+  empty_ = false;
+}
+
+void Suspects::settle(const FaultRecord& fault) {
+  add_this_thread();
+  for (const std::shared_ptr<FaultInbox>& inbox : std::exchange(inboxes_, {})) {
+    const std::lock_guard lock(inbox->mutex);
+    if (inbox->fault.kind == 0) inbox->fault = fault;
+  }
+  empty_ = true;
+}
+
+void raise_delivered_fault() {
+  const std::lock_guard lock(own_inbox()->mutex);
+  const FaultRecord fault = std::exchange(own_inbox()->fault, {});
+  if (fault.kind != 0) throw_fault(fault);
 }
 
 }  // namespace clarray::engine

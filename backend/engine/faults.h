@@ -1,6 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <memory>
+#include <vector>
 
 namespace clarray::engine {
 
@@ -10,6 +13,25 @@ struct FaultRecord {
   int64_t value, extent;
 };
 
-[[noreturn]] void throw_fault(const FaultRecord& fault);
+struct FaultInbox;
+
+// The threads whose kernels may have written a device's record since it was last read. The record
+// does not say whose did, so each of them is told, and so is the reader, who may have the result.
+// Only `empty` is thread-safe.
+class Suspects {
+ public:
+  bool empty() const { return empty_; }
+  void add_this_thread();
+
+  // Delivers the record just read, if it holds a fault, and forgets the suspects.
+  void settle(const FaultRecord& fault);
+
+ private:
+  std::vector<std::shared_ptr<FaultInbox>> inboxes_;
+  std::atomic<bool> empty_{true};
+};
+
+// Throws the fault that was delivered to this thread, if any, once.
+void raise_delivered_fault();
 
 }  // namespace clarray::engine

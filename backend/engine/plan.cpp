@@ -18,9 +18,9 @@ constexpr int64_t kCachedRows = 128;
 
 constexpr int kWidestVector = 16;
 
-// What an element costs, in steps. A body with raw arrays usually loops over some of them.
+// What an element costs, in steps. How often a body's own loop turns is anyone's guess.
 constexpr double kStepsPerElement = 16;
-constexpr double kStepsPerRawElement = 256;
+constexpr double kStepsPerLoop = 1024;
 
 // A grid's size must fit the 32-bit size_t of some devices.
 constexpr int64_t kLargestGrid = int64_t{1} << 30;
@@ -245,9 +245,8 @@ int64_t reduce_groups(const Stage& stage, const Tuning& tuning, int64_t group_si
 }
 
 double estimate_steps(const Plan& plan) {
-  const bool has_raw = std::count(plan.access.begin(), plan.access.end(), Access::kRaw) > 0;
   return static_cast<double>(plan.command.shape.product()) *
-         (has_raw ? kStepsPerRawElement : kStepsPerElement);
+         (plan.command.body->loops ? kStepsPerLoop : kStepsPerElement);
 }
 
 int64_t groups_per_launch(const Plan& plan, const Tuning& tuning, int64_t groups,

@@ -22,7 +22,7 @@ void Event::synchronize() const {
   runtime::wait_for(state_->event);
 }
 
-Stream Stream::create(int device) { return Stream(Context::of(device).create_queue()); }
+Stream Stream::create(int device) { return Stream(Context::of(device).lend_queue()); }
 Stream Stream::null(int device) { return Stream(Context::of(device).default_queue()); }
 Stream Stream::current(int device) { return Stream(Context::of(device).current_queue()); }
 

@@ -92,6 +92,7 @@ void wait_for_uses(const Array& array) {
 // Calls `copy` with the array's own memory.
 template <typename Copy>
 void copy_mapped(std::string_view op, const Array& array, cl_map_flags flags, Copy copy) {
+  const runtime::Blocking blocking;
   wait_for_uses(array);
   OpaqueCommand command;
   (flags == CL_MAP_READ ? command.reads : command.writes) = {array};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "runtime/events.h"
 #include "runtime/fail.h"
@@ -27,6 +28,7 @@ struct OpenContexts {
 
   std::mutex mutex;
   std::vector<Context*> all;
+  std::vector<void (*)()> releases;
 };
 
 OpenContexts& open_contexts() {
@@ -69,7 +71,7 @@ Context::Context(int device)
       programs_(handle_, device_, info_, BinaryStore(BinaryStore::default_folder())),
       staging_(device, handle_, device_,
                info_.unified_memory ? kUnifiedStagingChunkBytes : kStagingChunkBytes),
-      default_queue_(create_queue()) {
+      default_queue_(lend_queue()) {
   announce(device, info_);
   OpenContexts& open = open_contexts();
   const std::lock_guard lock(open.mutex);
@@ -77,13 +79,13 @@ Context::Context(int device)
   any_context_open = true;
 }
 
-std::shared_ptr<Queue> Context::create_queue() {
-  auto queue = share_handles<Queue>(id_, handle_, device_);
+std::shared_ptr<Queue> Context::lend_queue() {
   const std::lock_guard lock(queues_mutex_);
-  const auto is_gone = [](const std::weak_ptr<Queue>& other) { return other.expired(); };
-  queues_.erase(std::remove_if(queues_.begin(), queues_.end(), is_gone), queues_.end());
-  queues_.push_back(queue);
-  return queue;
+  const auto is_free = [](const Queue& queue) { return !queue.is_lent; };
+  const auto found = std::find_if(queues_.begin(), queues_.end(), is_free);
+  Queue& queue = found != queues_.end() ? *found : queues_.emplace_back(id_, handle_, device_);
+  queue.is_lent = true;
+  return {&queue, [](Queue* returned) { returned->is_lent = false; }};
 }
 
 const std::shared_ptr<Queue>& Context::current_queue() const {
@@ -96,23 +98,27 @@ void Context::set_current_queue(std::shared_ptr<Queue> queue) const {
   current_queues[id_] = std::move(queue);
 }
 
-std::vector<std::shared_ptr<Queue>> Context::queues() {
-  std::vector<std::shared_ptr<Queue>> living;
+std::vector<Queue*> Context::queues() {
+  std::vector<Queue*> all;
   const std::lock_guard lock(queues_mutex_);
-  for (const std::weak_ptr<Queue>& weak : queues_) {
-    if (std::shared_ptr<Queue> queue = weak.lock()) living.push_back(std::move(queue));
-  }
-  return living;
+  for (Queue& queue : queues_) all.push_back(&queue);
+  return all;
 }
 
 void Context::finish() {
-  for (const std::shared_ptr<Queue>& queue : queues()) wait_for(queue->mark());
+  for (Queue* queue : queues()) wait_for(queue->mark());
 }
 
 void Context::reclaim_memory() {
   consult(interpreter().collect_garbage);
   finish();  // a released buffer lives on until the commands that use it have run
   pool_.trim();
+}
+
+void release_at_exit(void (*release)()) {
+  std::atexit(drain_devices);  // again, so that it runs before the caller's statics are destroyed
+  const std::lock_guard lock(open_contexts().mutex);
+  open_contexts().releases.push_back(release);
 }
 
 }  // namespace runtime
@@ -130,10 +136,11 @@ void drain_devices() noexcept {
   runtime::OpenContexts& open = runtime::open_contexts();
   const std::lock_guard lock(open.mutex);
   for (runtime::Context* context : open.all) {
-    for (const std::shared_ptr<runtime::Queue>& queue : context->queues()) {
+    for (const runtime::Queue* queue : context->queues()) {
       runtime::log_failure(queue->handle().finish(), "clFinish");
     }
   }
+  for (const auto release : std::exchange(open.releases, {})) release();
 }
 
 PoolUsage pool_usage(int device) { return runtime::Context::of(device).pool().usage(); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <CL/opencl.hpp>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -26,9 +27,10 @@ class Context {
   ProgramCache& programs() { return programs_; }
   Staging& staging() { return staging_; }
 
-  std::shared_ptr<Queue> create_queue();
+  // A queue that no stream has. None is ever destroyed, since that would have to wait for its work.
+  std::shared_ptr<Queue> lend_queue();
   const std::shared_ptr<Queue>& default_queue() const { return default_queue_; }
-  std::vector<std::shared_ptr<Queue>> queues();
+  std::vector<Queue*> queues();
 
   // The calling thread's queue on this device.
   const std::shared_ptr<Queue>& current_queue() const;
@@ -49,8 +51,11 @@ class Context {
   ProgramCache programs_;
   Staging staging_;
   std::mutex queues_mutex_;
-  std::vector<std::weak_ptr<Queue>> queues_;
+  std::deque<Queue> queues_;
   std::shared_ptr<Queue> default_queue_;
 };
+
+// Calls `release` at exit, once the devices are idle and while their drivers are still loaded.
+void release_at_exit(void (*release)());
 
 }  // namespace clarray::runtime

@@ -136,6 +136,9 @@ PlatformInfo describe(cl_platform_id handle, int index) {
         fmt::format("its driver is broken (clGetDeviceIDs gave {}); reinstall it", status);
   } else if (devices.empty()) {
     platform.problem = "its driver lists no device";
+    if (platform.name == "Portable Computing Language") {
+      platform.problem += "; set POCL_CACHE_DIR to a folder that it can write to";
+    }
   }
   for (size_t n = 0; n < devices.size(); ++n) {
     DeviceInfo& info = platform.devices.emplace_back(describe(platform, devices[n]));

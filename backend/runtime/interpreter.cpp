@@ -53,6 +53,14 @@ Blocking::~Blocking() {
   if (--open_scopes == 0) stop_blocking();
 }
 
+std::unique_lock<std::mutex> lock_patiently(std::mutex& mutex) {
+  while (!mutex.try_lock()) {
+    const Blocking blocking;
+    const std::lock_guard until_free(mutex);
+  }
+  return {mutex, std::adopt_lock};
+}
+
 void consult(Interpreter::Hook hook) {
   const Pause pause;
   hook();

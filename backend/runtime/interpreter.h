@@ -4,6 +4,8 @@
 // `Blocking` scope opens before a mutex is locked, and `consult` is called with none locked.
 #pragma once
 
+#include <mutex>
+
 namespace clarray::runtime {
 
 // Each does nothing unless a binding sets it.
@@ -26,6 +28,9 @@ class Blocking {
   Blocking& operator=(const Blocking&) = delete;
   ~Blocking();
 };
+
+// Locks a mutex that may be held for long, and lets other threads run until it is free.
+std::unique_lock<std::mutex> lock_patiently(std::mutex& mutex);
 
 // Calls a hook under the interpreter's lock, even from within a `Blocking` scope.
 void consult(Interpreter::Hook hook);

@@ -97,7 +97,7 @@ std::unique_ptr<Block> Pool::create(uint64_t bytes) {
   auto block = std::make_unique<Block>();
   cl_int status = CL_SUCCESS;
   block->buffer = cl::Buffer(context_, flags, bytes, nullptr, &status);
-  if (is_out_of_memory(status)) return nullptr;
+  if (is_out_of_memory(status) || status == CL_OUT_OF_RESOURCES) return nullptr;
   check(status, "clCreateBuffer");
   block->bytes = bytes;
   block->address = reserve_addresses(bytes);

@@ -21,7 +21,7 @@ struct Block {
   uint64_t freed_at = 0;  // by the pool's count of frees
 
   // The engine orders each use after the last one, also once the block has a new owner.
-  std::shared_ptr<Queue> last_queue;
+  Queue* last_queue = nullptr;
 
   // While the host has the block mapped, the engine keeps the device away from it.
   std::byte* mapped = nullptr;

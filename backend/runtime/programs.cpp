@@ -50,6 +50,8 @@ std::optional<cl::Program> ProgramCache::load(const std::string& key) const {
   cl_int status = CL_SUCCESS;
   cl::Program program(context_, {device_}, binaries, nullptr, &status);
   if (status != CL_SUCCESS || program.build(options_.c_str()) != CL_SUCCESS) return std::nullopt;
+  std::vector<cl::Kernel> kernels;  // some drivers reject a binary only here
+  if (program.createKernels(&kernels) != CL_SUCCESS || kernels.empty()) return std::nullopt;
   return program;
 }
 

@@ -23,9 +23,6 @@ cl::CommandQueue create_command_queue(const cl::Context& context, const cl::Devi
 Queue::Queue(int device, const cl::Context& context, const cl::Device& handle)
     : device_(device), handle_(create_command_queue(context, handle)) {}
 
-// Nothing could wait for its work afterwards, not even the exit handler.
-Queue::~Queue() { log_failure(handle_.finish(), "clFinish"); }
-
 cl::Event Queue::mark() {
   cl::Event event;
   check(handle_.enqueueMarkerWithWaitList(nullptr, &event), "clEnqueueMarkerWithWaitList");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <CL/opencl.hpp>
+#include <atomic>
 #include <cstddef>
 
 namespace clarray::runtime {
@@ -9,9 +10,6 @@ namespace clarray::runtime {
 class Queue {
  public:
   Queue(int device, const cl::Context& context, const cl::Device& handle);
-  Queue(const Queue&) = delete;
-  Queue& operator=(const Queue&) = delete;
-  ~Queue();
 
   int device() const { return device_; }
   const cl::CommandQueue& handle() const { return handle_; }
@@ -31,6 +29,8 @@ class Queue {
   std::byte* map(const cl::Buffer& buffer, cl_map_flags flags, size_t offset, size_t bytes);
 
   void flush();
+
+  std::atomic<bool> is_lent{false};  // to a stream
 
  private:
   int device_;

@@ -1,5 +1,6 @@
 #include "runtime/staging.h"
 
+#include "clarray/error.h"
 #include "runtime/events.h"
 #include "runtime/status.h"
 
@@ -7,6 +8,17 @@ namespace clarray::runtime {
 namespace {
 
 constexpr size_t kSlotAlignment = 256;
+
+// A transfer that failed is reported once. It must not keep its chunk for ever.
+void wait_until_unused(cl::Event& last_use) {
+  if (last_use.get() == nullptr) return;
+  try {
+    wait_for(last_use);
+  } catch (const Error&) {
+    if (last_use.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() < 0) last_use = cl::Event();
+    throw;
+  }
+}
 
 }  // namespace
 
@@ -28,7 +40,7 @@ StagingRing::~StagingRing() {
 StagingRing::Slot StagingRing::acquire(size_t bytes, const cl::CommandQueue& queue) {
   if (used_ + bytes > chunk_bytes_ || queue.get() != current_user_.get()) {
     const size_t next = (current_ + 1) % last_uses_.size();
-    if (last_uses_[next].get() != nullptr) wait_for(last_uses_[next]);
+    wait_until_unused(last_uses_[next]);
     current_ = next;
     used_ = 0;
     current_user_ = queue;

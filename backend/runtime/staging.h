@@ -47,7 +47,7 @@ class Staging {
   };
   using Lease = std::unique_ptr<StagingRing, GiveBack>;
 
-  // The first ring is made at once, so that arrays can still be read when memory has run out.
+  // The first ring is made at once, so that reading a contiguous array needs no more memory.
   Staging(int device, cl::Context context, cl::Device handle, size_t chunk_bytes);
 
   size_t chunk_bytes() const { return chunk_bytes_; }

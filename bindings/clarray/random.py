@@ -3,8 +3,11 @@
 A seed gives the same bits on every run. They are not the numbers that NumPy or CuPy would give.
 """
 
+import functools
 import operator
-from typing import Any
+import os
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy
 from numpy.typing import DTypeLike
@@ -12,6 +15,9 @@ from numpy.typing import DTypeLike
 from clarray import _core
 from clarray._creation import Shape
 from clarray._exchange import asarray, asnumpy
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
 def _key(seed: Any) -> int | None:
@@ -74,19 +80,31 @@ class RandomState:
         return self._state.integers(int(low), int(high) - 1, _shape(size), dtype)
 
 
-_state = RandomState()
-
-
+@functools.cache
 def get_random_state() -> RandomState:
-    """The state behind this module's functions."""
-    return _state
+    """The state behind this module's functions. Its first seed is CUPY_SEED, if that is set."""
+    setting = os.environ.get("CUPY_SEED")
+    if setting is not None and not setting.strip().isdecimal():
+        raise ValueError(f"CUPY_SEED must be a whole number, not {setting!r}")
+    return RandomState(None if setting is None else int(setting))
 
 
-seed = _state.seed
-random = random_sample = _state.random_sample
-rand = _state.rand
-randn = _state.randn
-standard_normal = _state.standard_normal
-uniform = _state.uniform
-normal = _state.normal
-randint = _state.randint
+def _on_shared_state(method: Callable[Concatenate[RandomState, _P], _T]) -> Callable[_P, _T]:
+    """The state is made at its first use, so workers forked before then each seed their own."""
+
+    def function(*args: _P.args, **kwargs: _P.kwargs) -> _T:
+        return method(get_random_state(), *args, **kwargs)
+
+    function.__name__ = function.__qualname__ = method.__name__
+    function.__doc__ = method.__doc__
+    return function
+
+
+seed = _on_shared_state(RandomState.seed)
+random = random_sample = _on_shared_state(RandomState.random_sample)
+rand = _on_shared_state(RandomState.rand)
+randn = _on_shared_state(RandomState.randn)
+standard_normal = _on_shared_state(RandomState.standard_normal)
+uniform = _on_shared_state(RandomState.uniform)
+normal = _on_shared_state(RandomState.normal)
+randint = _on_shared_state(RandomState.randint)

@@ -159,6 +159,8 @@ Array stack_items(py::handle list, std::optional<Dtype> dtype, int device, int d
 
 }  // namespace
 
+void load_numpy() { numpy(); }
+
 Held to_held(py::handle object) {
   NdarrayObject* ndarray = as_ndarray(object);
   if (ndarray == nullptr) refuse(object);

@@ -18,6 +18,9 @@ struct Integer {
   int64_t value;
 };
 
+// Call this as the module loads. It lets go of the GIL, so racing first uses could deadlock.
+void load_numpy();
+
 Held to_held(py::handle object);
 Integer to_one_integer(py::handle object);
 Dtype to_dtype(py::handle object);  // `float` and None are the device's default float

@@ -65,6 +65,7 @@ void translate(std::exception_ptr thrown) {
 }  // namespace
 
 void raise_in_python() noexcept {
+  if (!std::current_exception()) park_thread();  // the unwinding is not C++'s
   try {
     translate(std::current_exception());
   } catch (py::error_already_set& error) {

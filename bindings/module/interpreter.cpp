@@ -13,23 +13,32 @@ namespace {
 
 thread_local PyThreadState* waiting_thread = nullptr;
 
-// Python before 3.14 ends a daemon thread that asks for the GIL during exit by unwinding its stack,
-// which aborts the process at the first destructor. This stops the thread instead, as 3.14 does.
-struct ParkIfUnwound {
-  bool unwound = true;
-
-  ~ParkIfUnwound() {
-    while (unwound) std::this_thread::sleep_for(std::chrono::hours(1));
-  }
-};
+// Makes a call in which Python may end the thread.
+template <typename Call>
+auto parking_if_ended(Call call) {
+  struct Guard {
+    bool returned = false;
+    ~Guard() {
+      if (!returned) park_thread();
+    }
+  } guard;
+  const auto result = call();
+  guard.returned = true;
+  return result;
+}
 
 void acquire_gil() {
-  ParkIfUnwound guard;
-  PyEval_RestoreThread(std::exchange(waiting_thread, nullptr));
-  guard.unwound = false;
+  parking_if_ended([] {
+    PyEval_RestoreThread(std::exchange(waiting_thread, nullptr));
+    return 0;
+  });
 }
 
 }  // namespace
+
+void park_thread() {
+  while (true) std::this_thread::sleep_for(std::chrono::hours(1));
+}
 
 // Every call into the library holds the GIL, and so does every call of these hooks but the second.
 void bind_interpreter() {
@@ -39,7 +48,11 @@ void bind_interpreter() {
   hooks.check_signals = [] {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
   };
-  hooks.collect_garbage = [] { py::module_::import("gc").attr("collect")(); };
+  hooks.collect_garbage = [] {
+    const py::object collect = py::module_::import("gc").attr("collect");
+    PyObject* count = parking_if_ended([&] { return PyObject_CallNoArgs(collect.ptr()); });
+    if (!py::reinterpret_steal<py::object>(count)) throw py::error_already_set();
+  };
 
   // After Python's last thread has stopped, and while every part of the driver is still loaded.
   Py_AtExit(drain_devices);

@@ -1,11 +1,13 @@
 #include "module.h"
 
 #include "clarray/device.h"
+#include "convert.h"
 
 PYBIND11_MODULE(_core, module) {
   using namespace clarray::python;  // NOLINT(google-build-using-namespace)
   module.doc() = "The C++ library behind clarray. Use the names in the clarray package.";
   module.attr("__version__") = std::string(clarray::version());
+  load_numpy();
   bind_interpreter();
   bind_errors(module);
   bind_devices(module);

@@ -16,6 +16,10 @@ void bind_manipulation(py::module_& module);
 void bind_math(py::module_& module);
 void bind_user_kernels(py::module_& module);
 
+// Python before 3.14 ends a daemon thread that asks for the GIL during exit by unwinding its stack,
+// which aborts the process at the first destructor or `catch`. This stops it instead, as 3.14 does.
+[[noreturn]] void park_thread();
+
 // Raises the exception in flight as a Python one. Call it from a `catch` block.
 void raise_in_python() noexcept;
 

@@ -27,7 +27,12 @@ HARMLESS_WHEN_WARM = ("clRetain", "clRelease")
 HARMLESS_WHEN_COLD = (
     *HARMLESS_WHEN_WARM,
     *("clGetPlatformInfo", "clGetDeviceIDs", "clGetDeviceInfo", "clGetProgramInfo"),
-    *("clCreateProgramWithBinary", "clBuildProgram", "clGetProgramBuildInfo"),
+    *(
+        "clCreateProgramWithBinary",
+        "clBuildProgram",
+        "clGetProgramBuildInfo",
+        "clCreateKernelsInProgram",
+    ),
 )
 
 

@@ -63,6 +63,7 @@ def assert_close(actual, expected):
 
 # Each row: the function, and then its inputs.
 FUNCTIONS = {
+    "get_item": (lambda x: (x[1:, ::2], x[0], x[..., -1, None]), ROWS),
     "relu": (F.relu, ROWS),
     "leaky_relu": (F.leaky_relu, ROWS),
     "clipped_relu": (lambda x: F.clipped_relu(x, 0.7), ROWS),

@@ -23,14 +23,34 @@ def test_each_call_of_the_first_training_step():
     python(SCRIPT, "cold", "1", timeout=3600, **simulated("radeon"))
 
 
-def test_error_names_the_call_the_code_and_a_remedy():
-    code = """
-        import clarray, simulator
-        simulator.fail(simulator.OUT_OF_RESOURCES, count=2, only="clEnqueueNDRangeKernel")
-        clarray.ones(3, "f")
+@pytest.mark.parametrize("call", ["clEnqueueNDRangeKernel", "clCreateBuffer"])
+def test_out_of_resources_is_retried_and_then_a_memory_error(call):
+    code = f"""
+        import clarray, pytest, simulator
+        kept = clarray.ones(3, "f")
+        simulator.fail(simulator.OUT_OF_RESOURCES, count=1, only="{call}")
+        also_kept = clarray.ones(3, "f")
+        simulator.fail(simulator.OUT_OF_RESOURCES, count=2, only="{call}")
+        with pytest.raises(MemoryError, match="of the 268435456 bytes"):
+            clarray.ones(3, "f")
+        assert kept.tolist() == also_kept.tolist() == [1, 1, 1]
     """
-    error = run_code(code, status=1, **simulated("radeon")).stderr
-    assert "clEnqueueNDRangeKernel failed with CL_OUT_OF_RESOURCES (-5): " in error
+    run_code(code, **simulated("radeon"))
+
+
+def test_failed_mapping_leaves_the_array_usable():
+    code = """
+        import contextlib, clarray, simulator
+        a = clarray.ones(3, "f")
+        for index in range(20):
+            simulator.fail(simulator.INVALID_OPERATION, index)
+            with contextlib.suppress(clarray.DeviceError):
+                mapped = clarray.map_to_host(a)
+            failed, mapped = simulator.stop_failing(), None
+            assert a.tolist() == [1, 1, 1]
+        assert not failed
+    """
+    run_code(code, **simulated("radeon"))
 
 
 def test_bad_index_is_not_forgotten_when_the_read_of_it_fails():

@@ -23,6 +23,7 @@ WAITS = """
         large.get,
         clarray.cuda.Device().synchronize,
         lambda: clarray.cuda.Stream.null.record().synchronize(),
+        lambda: clarray.map_to_host(small),
         lambda: [scratch.fill(0) for _ in range(2000)],
     ]
     for wait in waits:
@@ -93,6 +94,65 @@ def test_signal_handler_may_read_arrays_during_a_wait():
     """)
 
 
+@posix_only
+def test_other_streams_neither_block_nor_hide_ctrl_c():
+    run_with_waits("""
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        index = clarray.array([0])
+        with clarray.cuda.Stream() as other:
+            idle = clarray.ones(3, "f")
+        small[index].get()
+        with clarray.cuda.Stream():
+            gate = Gate()
+            small[index]
+        small.fill(1)  # the dropped stream's last user lets go of it
+        with other, pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+            idle.get()
+        gate.open()
+    """)
+
+
+def test_bad_index_reaches_its_own_thread_though_another_reads_first():
+    result = clarray.ones(3, "f")[clarray.array([0, 7])]
+    with ThreadPoolExecutor(1) as thread, pytest.raises(IndexError):
+        thread.submit(result.get).result()
+    with pytest.raises(IndexError, match="index 7"):
+        result.get()
+    clarray.cuda.Device().synchronize()
+
+
+def test_threads_may_race_to_the_first_call():
+    code = """
+        import sys, threading, clarray
+        sys.setswitchinterval(1e-6)
+        start = threading.Barrier(4)
+        first_call = lambda: (start.wait(), clarray.empty(3, "f"))
+        for _ in range(4):
+            threading.Thread(target=first_call).start()
+    """
+    for _ in range(3):
+        assert run_code(code, timeout=120).stderr == ""
+
+
+def test_exit_is_clean_with_a_thread_inside_numpy():
+    code = """
+        import threading, numpy, clarray
+        a, doubles = clarray.empty(2_000_000, "f"), numpy.ones(2_000_000)
+        has_written = threading.Event()
+
+        def write_for_ever():
+            while True:
+                a[...] = doubles
+                has_written.set()
+
+        threading.Thread(target=write_for_ever, daemon=True).start()
+        has_written.wait()
+    """
+    for _ in range(3):
+        assert run_code(code).stderr == ""
+
+
 def test_exit_is_clean_with_work_in_flight_and_a_thread_waiting():
     code = """
         import threading, clarray
@@ -155,6 +215,18 @@ def test_fork_before_any_use_has_the_device_to_itself():
         assert child_status() == 5
     """
     run_code(FORK, code)
+
+
+@posix_only
+def test_workers_forked_before_any_use_draw_different_numbers():
+    code = """
+        for _ in range(2):
+            if os.fork() == 0:
+                sys.exit(print(clarray.random.rand(3, dtype="f").tolist()))
+            assert child_status() == 0
+    """
+    assert len(set(run_code(FORK, code, CUPY_SEED=None).stdout.splitlines())) == 2
+    assert len(set(run_code(FORK, code, CUPY_SEED=5).stdout.splitlines())) == 1
 
 
 @posix_only

@@ -47,7 +47,7 @@ def test_without_fp64_floats_are_float32_and_nothing_is_demoted():
     code = """
         a = clarray.array([1, 2])
         made = [clarray.zeros(2), clarray.array([0.5]), a / a, a * 0.5, a.mean()]
-        made.append(clarray.random.rand(2))
+        made += [clarray.random.rand(2), a * made[0], a @ made[0]]
         assert {array.dtype.name for array in made} == {"float32"}
         halve = clarray.ElementwiseKernel("int64 x", "float32 y", "double h = 0.5; y = x * h")
         assert halve(a).tolist() == [0.5, 1]
@@ -100,6 +100,9 @@ def test_long_kernels_are_split_into_short_launches():
         assert count > 1 and (result == 2 * host).all()
         result, count = launches(lambda: a.max(axis=1))
         assert count > 1 and (result == 2 * host.max(axis=1)).all()
+        looping = clarray.ElementwiseKernel("T x", "T y", "for (y = 0; y < x;) ++y")
+        result, count = launches(lambda: looping(a[:100]))
+        assert count > 1 and (result == 2 * host[:100]).all()
     """
     assert run("vivante", code) == []
 

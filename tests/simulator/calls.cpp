@@ -80,6 +80,13 @@ cl_int counted(Handle object) {
   return failure != CL_SUCCESS ? failure : status;
 }
 
+cl_int create_kernels(cl_program program, cl_uint room, cl_kernel* kernels, cl_uint* count) {
+  cl_int status = begin_call("clCreateKernelsInProgram");
+  if (status == CL_SUCCESS) status = next.clCreateKernelsInProgram(program, room, kernels, count);
+  for (cl_uint n = 0; status == CL_SUCCESS && n < room; ++n) count_reference(kernels[n], 1);
+  return status;
+}
+
 }  // namespace
 
 #define REPLACE(name, ...)                  \
@@ -109,6 +116,7 @@ void watch_calls(cl_icd_dispatch& table) {
   WATCH(clEnqueueMapBuffer); WATCH(clEnqueueUnmapMemObject); WATCH(clEnqueueNDRangeKernel);
   WATCH(clEnqueueMarkerWithWaitList); WATCH(clEnqueueBarrierWithWaitList);
   // clang-format on
+  table.clCreateKernelsInProgram = create_kernels;
 }
 
 // After `skipped` more calls, fails the next `count` with `status`. Unless `only` is empty, calls

@@ -52,8 +52,10 @@ void Translator::statement(const Statement& item) {
     case Statement::kIfConstexpr:
       return if_chain(item);
     case Statement::kLoop:
+      loops_ = true;
       return loop(item);
     case Statement::kDo:
+      loops_ = true;
       return do_loop(item);
     case Statement::kSwitch:
       return switch_on(item);

@@ -65,6 +65,7 @@ class Translator {
   Type resolve(const TypeName& name, const Value* deduce_from = nullptr);
 
   bool uses_index() const { return uses_index_; }
+  bool loops() const { return loops_; }
 
  private:
   struct Overload {
@@ -166,6 +167,7 @@ class Translator {
   size_t operations_ = 0;
   int depth_ = 0;
   bool uses_index_ = false;
+  bool loops_ = false;
 };
 
 // Equal for two template arguments just when they are the same.

@@ -10,7 +10,7 @@ namespace clarray {
 Dtype default_float(int device = current_device());
 
 // The dtype in which operands combine, by NumPy 2's rules: a weak scalar matters only if it is of a
-// higher kind than all the rest.
+// higher kind than all the rest. A wide integer and a narrower float meet in the default float.
 Dtype result_type(const std::vector<Operand>& operands);
 
 }  // namespace clarray

@@ -10,7 +10,7 @@
 
 namespace clarray {
 
-// Returns once `source` may be reused, which is usually before the device has the data.
+// Returns once `source` may be reused, which on a discrete GPU is before the device has the data.
 void upload(const Array& destination, const void* source);
 
 // Waits for the data, and throws any fault that an earlier kernel found.
