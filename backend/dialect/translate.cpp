@@ -43,10 +43,6 @@ void check_arguments(const Binding& binding, std::string_view reserved) {
       fail<CompileError>("kernel '{}': the parameter name '{}' is {}", binding.kernel_name,
                          argument.name, is_reserved ? "reserved" : "used twice");
     }
-    if (argument.parameter.dtype == Dtype::kFloat64 && !binding.has_fp64) {
-      fail<TypeError>("kernel '{}': '{}' is float64, which this device lacks; use float32",
-                      binding.kernel_name, argument.name);
-    }
   }
 }
 

@@ -119,12 +119,14 @@ class Signature {
   template <typename Source>
   engine::BodyPtr body(const Source& source, const std::vector<Operand>& arguments,
                        const Placeholders& placeholders) {
-    const bool has_fp64 = runtime::device_info(device_of(arguments)).fp64;
+    const int device = device_of(arguments);
+    const bool has_fp64 = runtime::device_info(device).fp64;
     std::vector<dialect::Argument> bound(arguments.size());
     std::string key(1, static_cast<char>(has_fp64));
     for (size_t n = 0; n < arguments.size(); ++n) {
       dialect::Argument& argument = bound[n];
       argument.parameter = {dtype_of(n, placeholders), passing_of(n, arguments[n])};
+      engine::check_precision(name_, argument.parameter.dtype, device);
       if (dialect::is_raw(argument.parameter.passing)) {
         argument.ndim = arguments[n].array()->ndim();
         argument.c_contiguous = arguments[n].array()->is_c_contiguous();

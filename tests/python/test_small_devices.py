@@ -54,7 +54,8 @@ def test_without_fp64_floats_are_float32_and_nothing_is_demoted():
 
         d = clarray.asarray(numpy.array([[0.1, 0.2]]))
         two = numpy.float64(2)
-        for arithmetic in (lambda: d + d, d.sum, lambda: d.T @ d, lambda: made[0] * two):
+        same = clarray.ElementwiseKernel("T x", "T y", "y = x")
+        for arithmetic in (d.sum, lambda: d.T @ d, lambda: made[0] * two, lambda: same(d)):
             with pytest.raises(TypeError, match="Radeon.*no float64 arithmetic.*float32"):
                 arithmetic()
         d[0, 0] = 0.3

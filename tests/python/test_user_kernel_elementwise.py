@@ -145,7 +145,7 @@ def test_atomic_add_loses_no_update(dtype):
     y = Placed(numpy.zeros(101, dtype), "offset")
     arguments = clarray.asarray(x), clarray.asarray(k), y.device
     if x.itemsize == 8 and not DEVICE["int64_atomics"]:
-        with pytest.raises(CompileError, match="error.*no 64-bit atomics"):
+        with pytest.raises(CompileError, match=r"error.*no 64-bit atomics"):
             SCATTER(*arguments)
         return
     SCATTER(*arguments)
