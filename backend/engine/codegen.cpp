@@ -1,6 +1,5 @@
-// Fills in kernels/map.cl, map_runs.cl and reduce.cl. In the generated code, operand N is the
-// argument `argN`, `atN` is the offset of its current element, and `outN_L` is its result in lane
-// L.
+// Fills in the kernel templates, such as kernels/map.cl. In the generated code, operand N is the
+// argument `argN`, `atN` is the offset of its current element, and `outN_L` its result in lane L.
 #include "engine/codegen.h"
 
 #include <fmt/core.h>
@@ -67,24 +66,15 @@ class Generator {
     Fields fields = common_fields();
     fields["locate_row"] = locate(plan_.outer, "outer", "index", "offset_", "row");
     fields["left_in_row"] = last > 0 ? format("outer_extent_{0} - outer{0}", last) : "end";
-    bool independent = true;
-    for (int n = 0; n < count_; ++n) {
-      independent = independent && plan_.access[n] != Access::kRaw;
-      if (!is_located(plan_.access[n])) continue;
-      fields["one_step"] += format("const clarray_index at{0} = row{0} + step * {1};\n", n,
-                                   stride(plan_.outer, "outer", n, last));
-    }
-    fields["one_step"] += map_lanes(1, "index + step");
-    fields["independent"] = independent ? "1" : "0";
+    fields["one_step"] = step_along_row("at") + map_lanes(1, "index + step");
+    const bool has_raw = std::count(plan_.access.begin(), plan_.access.end(), Access::kRaw) > 0;
+    fields["independent"] = has_raw ? "0" : "1";
     return fill_in(runtime::kernel_file("map_runs.cl"), fields);
   }
 
   std::string reduce_kernel(bool cooperative) const {
-    Fields fields = common_fields();
+    Fields fields = reduction_fields();
     fields["cooperative"] = cooperative ? "1" : "0";
-    fields["accumulator"] = body_.name + "_acc";
-    fields["identity"] = call("_identity", "", {false, false});
-    fields["combine"] = call("_combine", "a, b, ", {false, false});
     fields["locate_output"] = locate(plan_.outer, "outer", "index", "offset_", "base");
     std::vector<std::string> blocks;
     for (int lane = 0; lane < plan_.width; ++lane) {
@@ -99,8 +89,18 @@ class Generator {
     fields["close_block"] += combine_into("total", blocks[0]);
     fields["all_lanes"] = reduce_lanes(blocks);
     fields["one_lane"] = reduce_lanes({"total"});
-    fields["finish"] = finish();
     return fill_in(runtime::kernel_file("reduce.cl"), fields);
+  }
+
+  std::string reduce_columns_kernel() const {
+    const int last = plan_.outer.shape.size() - 1;
+    Fields fields = reduction_fields();
+    fields["tile"] = std::to_string(kColumnTile);
+    fields["row_length"] = last > 0 ? format("outer_extent_{}", last) : "outer_size";
+    fields["locate_tile"] = locate(plan_.outer, "outer", "index", "offset_", "row");
+    fields["locate_output"] = step_along_row("base") + "site.index = index + step;\n";
+    fields["one_lane"] = reduce_lanes({"totals[step]"});
+    return fill_in(runtime::kernel_file("reduce_columns.cl"), fields);
   }
 
  private:
@@ -115,6 +115,15 @@ class Generator {
             {"has_tail", has_tail ? "1" : "0"},
             {"parameters", parameters()},
             {"unpack", unpack()}};
+  }
+
+  Fields reduction_fields() const {
+    Fields fields = common_fields();
+    fields["accumulator"] = body_.name + "_acc";
+    fields["identity"] = call("_identity", "", {false, false});
+    fields["combine"] = call("_combine", "a, b, ", {false, false});
+    fields["finish"] = finish();
+    return fields;
   }
 
   std::string parameters() const {
@@ -181,6 +190,17 @@ class Generator {
         code += format(" + {}{} * {}", prefix, axis, stride(space, prefix, n, axis));
       }
       code += ";\n";
+    }
+    return code;
+  }
+
+  // Sets `toN` to each array's offset `step` places along the last outer axis from `rowN`.
+  std::string step_along_row(std::string_view to) const {
+    std::string code;
+    for (int n = 0; n < count_; ++n) {
+      if (!is_located(plan_.access[n])) continue;
+      code += format("const clarray_index {0}{1} = row{1} + step * {2};\n", to, n,
+                     stride(plan_.outer, "outer", n, plan_.outer.shape.size() - 1));
     }
     return code;
   }
@@ -300,9 +320,10 @@ class Generator {
 
 std::string generate_source(const Plan& plan, const Tuning& tuning, bool has_fp64) {
   const Generator generator(plan);
-  const std::string kernel = plan.is_reduction()   ? generator.reduce_kernel(tuning.cooperative)
-                             : tuning.maps_in_runs ? generator.map_runs_kernel()
-                                                   : generator.map_kernel();
+  const std::string kernel = plan.in_column_tiles   ? generator.reduce_columns_kernel()
+                             : plan.is_reduction()  ? generator.reduce_kernel(tuning.cooperative)
+                             : tuning.loops_in_runs ? generator.map_runs_kernel()
+                                                    : generator.map_kernel();
   return format("#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_FP64 {:d}\n{}\n{}\n{}{}",
                 plan.wide, has_fp64, runtime::kernel_file("prelude.cl"), plan.command.body->source,
                 generator.numbers_type(), kernel);

@@ -16,6 +16,9 @@ constexpr int64_t kLongestRun = 4096;
 // Rows that a lone work-item takes down a column: few enough that its neighbour finds them cached.
 constexpr int64_t kCachedRows = 128;
 
+// A column tile adds its rows with no blocks, so it takes only a block's worth.
+constexpr int64_t kTileRows = 32;
+
 constexpr int kWidestVector = 16;
 
 // What an element costs, in steps. How often a body's own loop turns is anyone's guess.
@@ -178,8 +181,9 @@ Plan::Plan(const KernelCommand& command, const Tuning& tuning, size_t parameter_
   }
   simplify(outer, command);
 
-  width =
-      choose_width(*this, is_reduction() ? tuning.reduce_vector_bytes : tuning.map_vector_bytes);
+  in_column_tiles = is_reduction() && tuning.loops_in_runs && !reduces_rows(*this);
+  const int vector_bytes = is_reduction() ? tuning.reduce_vector_bytes : tuning.map_vector_bytes;
+  width = in_column_tiles ? 1 : choose_width(*this, vector_bytes);
   access.reserve(count);
   for (size_t n = 0; n < count; ++n) access.push_back(access_at(*this, n, width));
   spilled = must_spill(*this, parameter_bytes);
@@ -195,6 +199,7 @@ std::string Plan::key() const {
   add(inner.shape.size());
   add(width);
   add(wide);
+  add(in_column_tiles);
   for (size_t n = 0; n < access.size(); ++n) {
     add(access[n]);
     if (access[n] != Access::kScalar) add(command.operands[n].dtype());
@@ -205,7 +210,7 @@ std::string Plan::key() const {
 
 int64_t map_groups(const Plan& plan, const Tuning& tuning, int64_t group_size) {
   const int64_t size = plan.outer.shape.product();
-  if (!tuning.maps_in_runs) return ceil_divide(size, group_size * plan.width);
+  if (!tuning.loops_in_runs) return ceil_divide(size, group_size * plan.width);
   return std::min(ceil_divide(size, tuning.least_steps), tuning.busy_items);
 }
 
@@ -213,7 +218,8 @@ std::vector<Stage> plan_stages(const Plan& plan, const Tuning& tuning, int64_t g
   if (!tuning.cooperative) group_size = 1;  // each work-item stands for a group
   const int64_t outputs = plan.outer.shape.product();
   const bool by_rows = reduces_rows(plan);
-  const int64_t longest_run = by_rows || tuning.cooperative ? kLongestRun : kCachedRows;
+  int64_t longest_run = by_rows || tuning.cooperative ? kLongestRun : kCachedRows;
+  if (plan.in_column_tiles) longest_run = kTileRows;
   std::vector<Stage> stages;
   for (int64_t terms = plan.inner.shape.product(); stages.empty() || terms > 1;
        terms = stages.back().splits) {
@@ -227,7 +233,9 @@ std::vector<Stage> plan_stages(const Plan& plan, const Tuning& tuning, int64_t g
     const int64_t slots = group_size / stage.lanes;
     stage.lane_shift = by_rows ? 0 : log2_ceil(slots);
     stage.slot_shift = by_rows ? log2_ceil(stage.lanes) : 0;
-    stage.tiles = ceil_divide(outputs, slots);
+    const int64_t row = plan.outer.shape.back();
+    stage.tiles = plan.in_column_tiles ? outputs / row * ceil_divide(row, kColumnTile)
+                                       : ceil_divide(outputs, slots);
 
     const int64_t run = ceil_divide(steps, stage.lanes);
     const int64_t to_fill_device = ceil_divide(tuning.busy_items, stage.tiles * group_size);
@@ -251,7 +259,7 @@ double estimate_steps(const Plan& plan) {
 
 int64_t groups_per_launch(const Plan& plan, const Tuning& tuning, int64_t groups,
                           int64_t group_size, double steps) {
-  if (tuning.maps_in_runs && !plan.is_reduction()) return groups;  // its runs depend on the grid
+  if (tuning.loops_in_runs && !plan.is_reduction()) return groups;  // its runs depend on the grid
   const double share = std::min(1.0, tuning.steps_per_launch / std::max(steps, 1.0));
   const auto within_time = static_cast<int64_t>(share * static_cast<double>(groups));
   const int64_t busy = ceil_divide(tuning.busy_items, group_size);  // fewer would be no sooner done

@@ -21,6 +21,9 @@ enum class Access : uint8_t {
 
 constexpr bool is_located(Access access) { return access >= Access::kUnit; }
 
+// The outputs of one work-item in kernels/reduce_columns.cl.
+inline constexpr int64_t kColumnTile = 512;
+
 struct Plan {
   Plan(const KernelCommand& command, const Tuning& tuning, size_t parameter_bytes);
 
@@ -36,8 +39,9 @@ struct Plan {
   Layout outer;  // the elements, or a reduction's outputs; strides for every operand
   Layout inner;  // a reduction's reduced axes
   std::vector<Access> access;
-  int width = 1;         // elements that a work-item takes at once
-  bool wide = false;     // indices need 64 bits
+  int width = 1;                 // elements that a work-item takes at once
+  bool wide = false;             // indices need 64 bits
+  bool in_column_tiles = false;  // the reduction takes kernels/reduce_columns.cl
   bool spilled = false;  // the numbers are too many for a kernel argument, and go in a buffer
 };
 

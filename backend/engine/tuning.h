@@ -10,8 +10,8 @@ namespace clarray::engine {
 struct Tuning {
   // Work-items share a reduction through local memory. Otherwise each works alone, with no barrier.
   bool cooperative;
-  // A few work-items loop over an elementwise op. Otherwise there is one for each vector.
-  bool maps_in_runs;
+  // A few work-items loop over many outputs each. Otherwise each has one output or one vector.
+  bool loops_in_runs;
   int map_vector_bytes;     // what a work-item loads from one array at once; 0 for one element
   int reduce_vector_bytes;  // the same in a reduction
   int group_size;

@@ -35,6 +35,13 @@ TEST(Reduction, SumsAxesThatAreApart) {
                       by_row.reshaped<Eigen::RowMajor>(6, 5).colwise().sum()));
 }
 
+TEST(Reduction, SumsAMiddleAxis) {
+  const Table a = small_integers(2 * 130, 600);
+  Table expected(2, 600);
+  expected << a.topRows(130).colwise().sum(), a.bottomRows(130).colwise().sum();
+  EXPECT_TRUE(matches(sum(reshape(to_array(a), {2, 130, 600}), along(1)), expected));
+}
+
 TEST(Reduction, FindsExtremes) {
   const Table a = positive_floats(129, 67);
   const Array x = to_array(a);

@@ -1,0 +1,52 @@
+// One pass of a reduction on a CPU, where outputs lie closer in memory than terms, as in a sum down
+// columns. The engine fills in the names that follow a dollar sign.
+//
+// The passes are those of reduce.cl. A work-item takes one split of a tile of up to TILE outputs,
+// which are neighbours along the last axis, and adds a row of terms to them in a loop that the
+// compiler can vectorise.
+
+#define TILE $tile
+
+typedef $accumulator accumulator;
+#define IDENTITY $identity
+#define COMBINE(a, b) $combine
+
+__kernel void clarray_kernel($parameters,
+                             __global const accumulator* partials_in,
+                             __global accumulator* partials_out) {
+$unpack
+  const clarray_index group = first_group + (clarray_index)get_global_id(0);
+  const clarray_index split = group / tiles, tile = group - split * tiles;
+  const clarray_index row_length = $row_length, tiles_in_row = (row_length + TILE - 1) / TILE;
+  const clarray_index column = tile % tiles_in_row * TILE;
+  const clarray_index index = tile / tiles_in_row * row_length + column;
+  const clarray_index count = min(row_length - column, (clarray_index)TILE);
+  const clarray_index end = min(terms, (split + 1) * chunk);
+$locate_tile
+
+  accumulator totals[TILE];
+  for (clarray_index step = 0; step < count; ++step) totals[step] = IDENTITY;
+  for (clarray_index term = split * chunk; term < end; ++term) {
+    if (from_partials) {
+      __global const accumulator* partials = partials_in + term * outer_size + index;
+      for (clarray_index step = 0; step < count; ++step) {
+        totals[step] = COMBINE(totals[step], partials[step]);
+      }
+    } else {
+      for (clarray_index step = 0; step < count; ++step) {
+$locate_output
+$one_lane
+      }
+    }
+  }
+
+  for (clarray_index step = 0; step < count; ++step) {
+    const accumulator total = totals[step];
+    if (splits > 1) {
+      partials_out[split * outer_size + index + step] = total;
+    } else {
+$locate_output
+$finish
+    }
+  }
+}
