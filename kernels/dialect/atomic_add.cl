@@ -2,7 +2,7 @@
 // swaps the bits, as a CLARRAY_WORD, until no other work-item has come between.
 CLARRAY_T CLARRAY_OF(user_atomic_add)(__global CLARRAY_T* target, CLARRAY_T value) {
   volatile __global CLARRAY_WORD* word = (volatile __global CLARRAY_WORD*)target;
-  CLARRAY_WORD seen = *word;
+  CLARRAY_WORD seen = 0;  // a guess, since a plain read would race with the others' swaps
   CLARRAY_WORD expected;
   do {
     expected = seen;

@@ -3,7 +3,7 @@
 float CLARRAY_OF(user_atomic_add)(__global half* target, float value) {
   const int is_second = ((size_t)target & 2) != 0;
   volatile __global uint* word = (volatile __global uint*)((__global ushort*)target - is_second);
-  uint seen = *word;
+  uint seen = 0;  // a guess, since a plain read would race with the others' swaps
   uint expected;
   float old;
   do {
