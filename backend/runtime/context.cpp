@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <system_error>
+#include <thread>
 #include <utility>
 
 #include "runtime/events.h"
@@ -23,8 +25,21 @@ thread_local std::vector<std::shared_ptr<Queue>> current_queues;  // by device; 
 constexpr size_t kStagingChunkBytes = size_t{2} << 20;
 constexpr size_t kUnifiedStagingChunkBytes = size_t{64} << 10;
 
+// The exiting thread's thread-local objects are gone by now, and a driver may have some, as
+// Oclgrind does. Windows cannot start a thread while it unloads a library.
+void drain_at_exit() noexcept {
+#ifndef _WIN32
+  try {
+    if (!is_forked()) std::thread(drain_devices).join();
+    return;
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): no thread could be started
+  }
+#endif
+  drain_devices();
+}
+
 struct OpenContexts {
-  OpenContexts() { std::atexit(drain_devices); }
+  OpenContexts() { std::atexit(drain_at_exit); }
 
   std::mutex mutex;
   std::vector<Context*> all;
