@@ -10,7 +10,7 @@ import pytest
 LAYER = Path(__file__).resolve().parents[1] / "simulator" / "simulator.so"
 PROFILES = ("vivante", "radeon", "apple-cpu")
 
-ALLOCATION_FAILURE, OUT_OF_RESOURCES, INVALID_OPERATION = -4, -5, -59
+ALLOCATION_FAILURE, OUT_OF_RESOURCES, BUILD_PROGRAM_FAILURE, INVALID_OPERATION = -4, -5, -11, -59
 
 
 def slow(*values):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from python_process import python, run_code
-from simulator import simulated, slow
+from simulator import BUILD_PROGRAM_FAILURE, simulated, slow
 
 IMPORTS = """
     import numpy, pytest, clarray, simulator
@@ -147,3 +147,24 @@ def test_refused_work_groups_are_made_smaller(profile):
     refusals = run(profile, PRODUCT_AND_SUM)
     assert refusals
     assert all("work-group" in line for line in refusals)
+
+
+@pytest.mark.parametrize(
+    ("statement", "status"),
+    [
+        ("*y = 0.1f * *y", 0),
+        ("double x = *y; *y = x", BUILD_PROGRAM_FAILURE),
+        ("*y = 0.1 * *y", BUILD_PROGRAM_FAILURE),
+        ("atom_add((__global long*)y, 1)", BUILD_PROGRAM_FAILURE),
+    ],
+)
+def test_the_simulated_compiler_refuses_what_the_device_lacks(statement, status):
+    code = f"""
+        from ctypes import byref, c_char_p, c_void_p
+        from gate import current_context, opencl
+        opencl.clCreateProgramWithSource.restype = c_void_p
+        source = c_char_p(b"__kernel void k(__global float* y) {{ {statement}; }}")
+        program = opencl.clCreateProgramWithSource(current_context(), 1, byref(source), None, None)
+        assert opencl.clBuildProgram(c_void_p(program), 0, None, b"-w", None, None) == {status}
+    """
+    run_code(code, **simulated("radeon"))
