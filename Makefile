@@ -6,6 +6,8 @@ PYTHON ?= python3
 ARGS ?=
 # More options for CMake, as in CMAKE_ARGS=-DCLARRAY_OPENCL_LIBRARY=/opt/vendor/lib
 CMAKE_ARGS ?=
+# The parts of `make test-drivers` to run. `slow` is the tests that are marked so in tests/python.
+PARTS ?= profiles rusticl intel oclgrind slow
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 BUILD := build/release
@@ -16,19 +18,20 @@ CONFIGURE := cmake -S . -B $(BUILD) -G Ninja --log-level=WARNING \
 	-DCLARRAY_PYTHON=ON -DPython_EXECUTABLE="$$PWD/$(VENV_PYTHON)" $(CMAKE_ARGS)
 COMPILE := cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: help build train test test-builds bench lint format clean
+.PHONY: help build train test test-builds test-drivers bench lint format clean
 .PHONY: build-tools lint-tools configure-all build-all
 .NOTPARALLEL:
 
 help:
-	@echo "make build        build the Python module, for use from $(VENV_PYTHON)"
-	@echo "make train        train on Fashion-MNIST; options go in ARGS, as in ARGS='--model cnn'"
-	@echo "make test         run the C++ and Python tests"
-	@echo "make test-builds  build with a vendor's libOpenCL, with libc++, for Arm and for Windows"
-	@echo "make bench        run the C++ and Python benchmarks"
-	@echo "make lint         check formatting, lint and types"
-	@echo "make format       format the C++ and Python code"
-	@echo "make clean        remove what was built, and $(VENV)"
+	@echo "make build         build the Python module, for use from $(VENV_PYTHON)"
+	@echo "make train         train on Fashion-MNIST; options go in ARGS, as in ARGS='--model cnn'"
+	@echo "make test          run the C++ and Python tests"
+	@echo "make test-builds   build with a vendor's libOpenCL, with libc++, for Arm and for Windows"
+	@echo "make test-drivers  test on other drivers and under sanitizers; PARTS=rusticl picks one part"
+	@echo "make bench         run the C++ and Python benchmarks"
+	@echo "make lint          check formatting, lint and types"
+	@echo "make format        format the C++ and Python code"
+	@echo "make clean         remove what was built, and $(VENV)"
 
 build: build-tools $(VENV)/build.installed
 	$(CONFIGURE)
@@ -46,6 +49,14 @@ test-builds: build-tools $(VENV)/build.installed $(VENV)/builds.installed
 	@$(INSTALL) test builds driver
 	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(VENV_PYTHON) -m pytest --verbose tests/builds $(ARGS)
 
+DRIVER_TESTS = $(patsubst %,tests/drivers/test_%.py,$(filter-out slow,$(PARTS))) \
+	$(if $(filter slow,$(PARTS)),tests/python)
+
+test-drivers: build-all $(VENV)/test.installed
+	@$(INSTALL) $(filter rusticl intel,$(PARTS))
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) CLARRAY_BUILD=$(BUILD) \
+		$(VENV_PYTHON) -m pytest --verbose --capture=no -m slow $(DRIVER_TESTS) $(ARGS)
+
 bench: build-all
 	scripts/run_benchmarks.sh $(BUILD) $(VENV_PYTHON)
 
@@ -62,7 +73,8 @@ format: lint-tools
 	$(VENV_PYTHON) -m ruff format
 
 clean:
-	rm -rf $(BUILD) build/portability $(VENV) bindings/clarray/_core*.so
+	rm -rf $(BUILD) build/portability build/sanitizers build/intel-opencl $(VENV)
+	rm -f bindings/clarray/_core*.so
 
 build-tools:
 	@$(INSTALL) build

@@ -2,12 +2,14 @@
 # Installs the system packages that are missing, with apt or Homebrew.
 #
 # Usage: install_packages.sh PYTHON GROUP...
-#   build   the compiler, CMake, Python and the libraries that clarray links
-#   driver  PoCL, an OpenCL driver for the CPU, unless some driver already offers a device
-#   data    Fashion-MNIST
-#   test    what the tests and benchmarks need
-#   builds  the other compilers, emulator and OpenCL library that `make test-builds` tries
-#   lint    clang-format and clang-tidy
+#   build    the compiler, CMake, Python and the libraries that clarray links
+#   driver   PoCL, an OpenCL driver for the CPU, unless some driver already offers a device
+#   data     Fashion-MNIST
+#   test     what the tests and benchmarks need
+#   builds   the other compilers, emulator and OpenCL library that `make test-builds` tries
+#   rusticl  Mesa's OpenCL driver, which lists no CPU device unless it is asked to
+#   intel    Intel's OpenCL runtime for CPUs, from conda-forge, in build/intel-opencl
+#   lint     clang-format and clang-tidy
 set -euo pipefail
 
 python=$1
@@ -63,7 +65,19 @@ apt_build() {
 
 apt_driver() { [[ $(clinfo --list 2>/dev/null) == *"Device #"* ]] || ensure pocl-opencl-icd; }
 apt_data() { ensure dataset-fashion-mnist; }
-apt_test() { ensure libgtest-dev libgmock-dev libbenchmark-dev librandom123-dev; }
+apt_test() { ensure libgtest-dev libgmock-dev libbenchmark-dev librandom123-dev oclgrind; }
+apt_rusticl() { ensure mesa-opencl-icd; }
+
+# Debian has no package of it. In its own folder it cannot become the default device.
+apt_intel() {
+  local folder
+  folder=$(cd "$(dirname "$0")/.." && pwd)/build/intel-opencl
+  [[ ! -d $folder/etc/OpenCL/vendors ]] || return 0
+  has_command micromamba || fail "Intel's runtime is installed with micromamba, and there is none." \
+    "Install it (https://mamba.readthedocs.io), or leave intel out of PARTS."
+  micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge \
+    intel-opencl-rt
+}
 
 apt_builds() {
   ensure clang libc++-dev libc++abi-dev googletest g++-mingw-w64-x86-64-posix \
@@ -98,6 +112,8 @@ brew_driver() { :; } # macOS comes with one.
 brew_data() { :; }   # The example downloads it.
 brew_test() { ensure googletest google-benchmark; }
 brew_builds() { fail "make test-builds needs Debian."; }
+brew_rusticl() { fail "make test-drivers needs Debian."; }
+brew_intel() { brew_rusticl; }
 brew_lint() { ensure llvm; }
 
 # Installs those of the given packages that are missing.

@@ -1,0 +1,91 @@
+"""Cases that are small enough for Oclgrind. test_oclgrind.py runs them."""
+
+import numpy
+import pytest
+
+import clarray
+from reference import assert_same, check
+from samples import needs_float64, whole_numbers
+
+
+def flush_with_the_end(values):
+    """Oclgrind sees only accesses beyond a buffer, and the pool rounds buffers up."""
+    memory = numpy.zeros(max(512, 1 << (values.size - 1).bit_length()), values.dtype)
+    memory[-values.size :] = values.ravel()
+    return clarray.asarray(memory)[-values.size :].reshape(values.shape)
+
+
+def check_flush(function, *operands):
+    assert_same(function(clarray, *map(flush_with_the_end, operands)), function(numpy, *operands))
+
+
+# Whole vectors that fill a buffer, and ragged rows. The last two take a second pass to reduce.
+SHAPES = [(1, 1), (16, 32), (37, 19), (2, 4203), (2105, 2)]
+
+
+@pytest.mark.parametrize("dtype", ["int8", "float16", "float32"])
+@pytest.mark.parametrize("shape", SHAPES[:4])
+def test_maps(shape, dtype):
+    values = whole_numbers(shape, dtype)
+    check_flush(lambda xp, a: (a + a, a[::-1, ::-1] + a[0], a.T + 1), values)
+    check(lambda xp, a: a + a, values)
+
+
+@pytest.mark.parametrize("name", ["sum", "argmax"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_reductions(shape, name):
+    values = whole_numbers(shape, "float32")
+    long_axis = int(numpy.argmax(shape))
+    for axis in (None, long_axis) if values.size > 1000 else (None, 0, 1):
+        check_flush(lambda xp, a, axis=axis: getattr(a, name)(axis), values)
+    check(lambda xp, a: getattr(a, name)(), values)
+
+
+def test_integer_division_and_powers():
+    values = whole_numbers(99, "int32")
+    check_flush(lambda xp, a: (a // 4, a**3), values)
+
+
+def test_gather_and_scatter():
+    def move(xp, a, rows):
+        taken = a[rows]
+        a[rows] = taken[::-1]
+        return taken, a
+
+    check_flush(move, whole_numbers((16, 32), "float32"), whole_numbers(70, "int64") + 6)
+
+
+def test_bad_indices():
+    a = flush_with_the_end(whole_numbers(512, "float32"))
+    bad = clarray.asarray(numpy.arange(500, 600))
+    for use in (lambda: a[bad], lambda: a.__setitem__(bad, 1)):
+        with pytest.raises(IndexError):
+            use()
+            a.get()
+
+
+def test_random_numbers():
+    values = clarray.random.RandomState(0).rand(127, dtype="float32").get()
+    assert len(set(values)) == 127
+
+
+def test_products():
+    a, b = whole_numbers((9, 17), "float32"), whole_numbers((17, 5), "float32")
+    check_flush(lambda xp, a, b: (a @ b, a @ b[:, 0]), a, b)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_float_atomics(dtype):
+    add = clarray.ElementwiseKernel("", "raw T y", "atomicAdd(&y[i % 3], 1)")
+    assert add(flush_with_the_end(numpy.zeros(3, dtype)), size=2100).tolist() == [700] * 3
+
+
+@needs_float64
+def test_wide_atomics():
+    code = "atomicAdd(&y[0], 1); atomicMax(&y[1], i)"
+    kernel = clarray.ElementwiseKernel("", "raw int64 y", code)
+    assert kernel(flush_with_the_end(numpy.zeros(2, "int64")), size=2100).tolist() == [2100, 2099]
+
+
+def test_casts_of_float64():
+    check_flush(lambda xp, a: a.astype("float32").astype("float64"), whole_numbers(99, "float64"))

@@ -1,0 +1,52 @@
+"""Runs the tests of tests/cpp and tests/python again, in processes with other settings."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from python_process import environment
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("CLARRAY_BUILD", "build/release")
+
+# The files that compare ops and users' kernels with NumPy.
+OPS = (
+    "test_cases.py",
+    "test_casts.py",
+    "test_chainer_functions.py",
+    "test_creation.py",
+    "test_elementwise.py",
+    "test_indexing.py",
+    "test_manipulation.py",
+    "test_products.py",
+    "test_random.py",
+    "test_reductions.py",
+    "test_ufuncs.py",
+    "test_user_kernel_elementwise.py",
+    "test_user_kernel_errors.py",
+    "test_user_kernel_language.py",
+    "test_user_kernel_math.py",
+    "test_user_kernel_reduction.py",
+)
+
+
+def run(*command, **settings):
+    """Runs a command in `environment(**settings)`. It must succeed."""
+    status = subprocess.call(command, cwd=ROOT / "tests" / "python", env=environment(**settings))
+    assert status == 0, f"{command[0]} failed; see its output"
+
+
+def run_cpp(*options, program=BUILD / "tests" / "cpp" / "device_tests", **settings):
+    run(program, "--gtest_brief=1", *options, **settings)
+
+
+def run_python(*selection, **settings):
+    run(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *selection, **settings)
+
+
+def run_ops(language, **settings):
+    if language == "cpp":
+        run_cpp(**settings)
+    else:
+        run_python(*OPS, **settings)
