@@ -35,8 +35,7 @@ def test_maps(shape, dtype):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_reductions(shape, name):
     values = whole_numbers(shape, "float32")
-    long_axis = int(numpy.argmax(shape))
-    for axis in (None, long_axis) if values.size > 1000 else (None, 0, 1):
+    for axis in (None, 0, 1):
         check_flush(lambda xp, a, axis=axis: getattr(a, name)(axis), values)
     check(lambda xp, a: getattr(a, name)(), values)
 

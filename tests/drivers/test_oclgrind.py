@@ -28,8 +28,9 @@ USER_KERNELS = (
     "test_user_kernel_reduction.py::test_post_map_sees_scalars_raw_arrays_and_the_old_output",
 )
 
-# The one file that each shape of kernel has no use for.
-UNUSED = {"gpu": "map_runs.cl", "embedded": "map_runs.cl", "cpu": "map.cl"}
+# The files that each shape of kernel has no use for.
+CPU_ONLY = {"map_runs.cl", "reduce_columns.cl"}
+UNUSED = {"gpu": CPU_ONLY, "embedded": CPU_ONLY, "cpu": {"map.cl"}}
 
 
 def findings(capfd):
@@ -44,7 +45,7 @@ def files_not_compiled(cache):
     """The disk cache keeps each program's source, and so the first line of each of its files."""
     sources = b"".join(file.read_bytes() for file in cache.rglob("*.bin"))
     files = (ROOT / "kernels").rglob("*.cl")
-    return [file.name for file in files if file.read_bytes().splitlines()[0] not in sources]
+    return {file.name for file in files if file.read_bytes().splitlines()[0] not in sources}
 
 
 @pytest.mark.parametrize("shape", UNUSED)
@@ -55,7 +56,7 @@ def test_every_kernel_file_is_clean(shape, tmp_path, capfd):
     del without_float64["OCLGRIND_CHECK_API"]  # it refuses a valid query by the simulator
     run_python("--capture=no", f"{SMALL_KERNELS}::test_casts_of_float64", **without_float64)
     assert findings(capfd) == ""
-    assert files_not_compiled(tmp_path) == [UNUSED[shape]]
+    assert files_not_compiled(tmp_path) == UNUSED[shape]
 
 
 def test_a_race_would_be_found():
