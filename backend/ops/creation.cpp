@@ -25,7 +25,7 @@ Array allocate(const Dims& shape, const Dims& axes, Dtype dtype, int device) {
 // first + index * step, in `dtype` or, for float16, in float32.
 Array ramp(int64_t count, const Scalar& first, const Scalar& step, Dtype dtype) {
   const Dtype computed = dtype == Dtype::kFloat16 ? Dtype::kFloat32 : dtype;
-  const engine::BodyPtr& body = ops::builtin_body(ops::typed_name("ramp", computed), [&] {
+  const engine::BodyPtr body = ops::builtin_body(ops::typed_name("ramp", computed), [&] {
     dialect::Body line;
     line.source =
         "void NAME(T first, T step, T* y, const clarray_site* site) {\n"

@@ -157,7 +157,7 @@ Array find_extreme(std::string_view op, bool greatest, const Array& array,
                     name_of(options.out->dtype()));
   }
   const Dtype dtype = widened(array.dtype());
-  const engine::BodyPtr& body = ops::builtin_body(ops::typed_name(op, dtype), [&] {
+  const engine::BodyPtr body = ops::builtin_body(ops::typed_name(op, dtype), [&] {
     dialect::Body search;
     search.source = runtime::kernel_file("reductions/find_extreme.cl");
     search.parameters = {{dtype, Passing::kInput}, {Dtype::kInt64, Passing::kOutput}};

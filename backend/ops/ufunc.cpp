@@ -164,7 +164,7 @@ Array Ufunc::apply(std::vector<Operand> operands, const UfuncOptions& options) c
 
 Array where(const Operand& condition, const Operand& a, const Operand& b) {
   const Dtype dtype = result_type({a, b});
-  const engine::BodyPtr& body = ops::builtin_body(ops::typed_name("where", dtype), [&] {
+  const engine::BodyPtr body = ops::builtin_body(ops::typed_name("where", dtype), [&] {
     dialect::Body select;
     select.source =
         "void NAME(uchar c, T a, T b, T* y, const clarray_site* site) { *y = c ? a : b; }";

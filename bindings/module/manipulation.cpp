@@ -139,7 +139,7 @@ void bind_copies(py::module_& module) {
   const auto def_join = [&](const char* name, auto join) {
     module.def(
         name,
-        [join](py::handle arrays, Axis axis, const Out& out, std::optional<Dtype> dtype,
+        [join](py::handle arrays, Axis axis, const Out& out, const std::optional<Dtype>& dtype,
                Casting casting) {
           return out.result(join(to_arrays(arrays), axis, {out.array(), dtype, casting}));
         },
