@@ -131,7 +131,7 @@ void Context::reclaim_memory() {
 }
 
 void release_at_exit(void (*release)()) {
-  std::atexit(drain_devices);  // again, so that it runs before the caller's statics are destroyed
+  std::atexit(drain_at_exit);  // again, so that it runs before the caller's statics are destroyed
   const std::lock_guard lock(open_contexts().mutex);
   open_contexts().releases.push_back(release);
 }

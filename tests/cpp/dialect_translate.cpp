@@ -19,6 +19,7 @@ TEST(DialectTypes, ConstantsFollowCpp) {
   EXPECT_AS_IN_CPP(0u - 1 == 4294967295 && 0xffffffff + 1 == 0 && 4294967295 + 1 > 0);
   EXPECT_AS_IN_CPP(010 + 0x10 + 0b10 + 1'000 + 'A' + '\n' == 1101);
   EXPECT_AS_IN_CPP((unsigned char)300 == 44 && (short)40000 < 0 && (bool)0.25 == 1);
+  // NOLINTNEXTLINE(clang-diagnostic-literal-range): that 0.1 is no float is the point
   EXPECT_AS_IN_CPP(int(-2.9) == -2 && 0.1f != 0.1 && 0x1.8p1 == 3 && 1 / 2. == .5);
   EXPECT_AS_IN_CPP(16777217 == 16777216.f && 16777217 != 16777216.);
   EXPECT_AS_IN_CPP((true ? 1 : 2.5) / 2 == 0.5 && 18446744073709551615ull / 2 > 0);

@@ -111,7 +111,8 @@ def test_trained_cnn_infers_on_a_vivante(train, data):
             expected = model(images).array
             scores = model.to_device(0)(clarray.asarray(images)).array
         numpy.testing.assert_allclose(scores.get(), expected, rtol=0, atol={TOLERANCE})
-        assert scores.argmax(axis=1).tolist() == labels.tolist()
+        assert scores.argmax(axis=1).tolist() == expected.argmax(axis=1).tolist()
+        assert (expected.argmax(axis=1) == labels).mean() > 0.5  # so it was trained
     """
     assert "simulator: refused" not in run_code(code, **simulated("vivante")).stderr
 
