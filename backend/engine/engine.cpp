@@ -40,6 +40,7 @@ cl_mem Engine::claim(runtime::Block* block) const {
         "an array is mapped to the host, so the device cannot use it or its views; delete what "
         "map_to_host returned first");
   }
+  if (block->mapped != nullptr) check(block->unmap(), "clEnqueueUnmapMemObject");
   runtime::Queue* queue = context_.current_queue().get();
   if (block->last_queue != queue) {
     if (block->last_queue != nullptr) queue->wait(block->last_queue->mark());
@@ -237,9 +238,7 @@ std::byte* Engine::map(runtime::Block& block) {
 
 void Engine::unmap(runtime::Block& block) noexcept {
   const std::unique_lock lock = runtime::lock_patiently(mutex_);
-  if (--block.map_count > 0) return;
-  runtime::log_failure(block.last_queue->handle().enqueueUnmapMemObject(block.buffer, block.mapped),
-                       "clEnqueueUnmapMemObject");
+  if (--block.map_count == 0) block.unmap();  // the next use reports a failure
 }
 
 }  // namespace clarray::engine

@@ -97,10 +97,10 @@ void copy_mapped(std::string_view op, const Array& array, cl_map_flags flags, Co
   OpaqueCommand command;
   (flags == CL_MAP_READ ? command.reads : command.writes) = {array};
   command.enqueue = [&](Queue& queue) {
-    std::byte* data = queue.map(buffer_of(array), flags, byte_offset(array), array.nbytes());
-    copy(data);
-    runtime::check(queue.handle().enqueueUnmapMemObject(buffer_of(array), data),
-                   "clEnqueueUnmapMemObject");
+    runtime::Block& block = *array.allocation().block();
+    block.mapped = queue.map(block.buffer, flags, byte_offset(array), array.nbytes());
+    copy(block.mapped);
+    runtime::check(block.unmap(), "clEnqueueUnmapMemObject");
   };
   engine::submit(op, command);
 }

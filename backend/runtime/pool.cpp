@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "runtime/fail.h"
+#include "runtime/queue.h"
 #include "runtime/status.h"
 
 namespace clarray::runtime {
@@ -45,6 +46,12 @@ uint64_t limit_from_environment(uint64_t memory) {
 }
 
 }  // namespace
+
+cl_int Block::unmap() {
+  const cl_int status = last_queue->handle().enqueueUnmapMemObject(buffer, mapped);
+  if (status == CL_SUCCESS) mapped = nullptr;
+  return status;
+}
 
 Pool::Pool(cl::Context context, const DeviceInfo& device)
     : context_(std::move(context)), device_(device) {

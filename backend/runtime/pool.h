@@ -23,9 +23,13 @@ struct Block {
   // The engine orders each use after the last one, also once the block has a new owner.
   Queue* last_queue = nullptr;
 
-  // While the host has the block mapped, the engine keeps the device away from it.
+  // While the host has the block mapped, the engine keeps the device away from it. If an unmap
+  // fails, `mapped` stays set with no count, and the next use tries again.
   std::byte* mapped = nullptr;
   int map_count = 0;
+
+  // On the last queue. Gives OpenCL's status.
+  cl_int unmap();
 };
 
 // Keeps freed buffers in size classes for reuse. Creating a buffer costs far more than a launch.

@@ -38,19 +38,21 @@ def test_out_of_resources_is_retried_and_then_a_memory_error(call):
     run_code(code, **simulated("radeon"))
 
 
-def test_failed_mapping_leaves_the_array_usable():
-    code = """
-        import contextlib, clarray, simulator
-        a = clarray.ones(3, "f")
-        for index in range(20):
+@pytest.mark.parametrize("mapping", ["clarray.map_to_host(a)", "a.get()", "a.set(ones)"])
+def test_failed_map_or_unmap_leaves_the_array_usable(mapping):
+    code = f"""
+        import contextlib, numpy, clarray, simulator
+        ones = numpy.ones(50_000, "f")
+        a = clarray.asarray(ones)
+        for index in range(30):
             simulator.fail(simulator.INVALID_OPERATION, index)
             with contextlib.suppress(clarray.DeviceError):
-                mapped = clarray.map_to_host(a)
-            failed, mapped = simulator.stop_failing(), None
-            assert a.tolist() == [1, 1, 1]
+                {mapping}
+            failed = simulator.stop_failing()
+            assert (a.get() == 1).all()
         assert not failed
     """
-    run_code(code, **simulated("radeon"))
+    assert "refused" not in run_code(code, **simulated("vivante")).stderr
 
 
 def test_bad_index_is_not_forgotten_when_the_read_of_it_fails():
