@@ -45,7 +45,8 @@ def test_a_seed_repeats_and_nothing_else_does(draw):
     clarray.random.seed(7)
     assert_same([draw(clarray.random, 99), draw(clarray.random, 99)], [first, second])
     others = [draw(RandomState(seed), 99).get() for seed in (8, 7 + 2**32, None, None)]
-    assert len(numpy.unique([first, second, *others])) == 6 * 99
+    # In float32, about one run in a hundred has a number twice by chance.
+    assert len(numpy.unique([first, second, *others])) > 6 * 99 - 4
 
 
 @pytest.mark.parametrize("seed", [numpy.uint32(3), 2**64, [1, 2], numpy.array([1, 2])], ids=repr)
