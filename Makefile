@@ -7,7 +7,7 @@ ARGS ?=
 # More options for CMake, as in CMAKE_ARGS=-DCLARRAY_OPENCL_LIBRARY=/opt/vendor/lib
 CMAKE_ARGS ?=
 # The parts of `make test-drivers` to run. `slow` is the tests that are marked so in tests/python.
-PARTS ?= profiles rusticl intel oclgrind slow
+PARTS ?= profiles rusticl intel oclgrind sanitizers slow
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 BUILD := build/release
@@ -53,7 +53,7 @@ DRIVER_TESTS = $(patsubst %,tests/drivers/test_%.py,$(filter-out slow,$(PARTS)))
 	$(if $(filter slow,$(PARTS)),tests/python)
 
 test-drivers: build-all $(VENV)/test.installed
-	@$(INSTALL) $(filter rusticl intel,$(PARTS))
+	@$(INSTALL) pocl $(filter rusticl intel,$(PARTS))
 	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) CLARRAY_BUILD=$(BUILD) \
 		$(VENV_PYTHON) -m pytest --verbose --capture=no -m slow $(DRIVER_TESTS) $(ARGS)
 

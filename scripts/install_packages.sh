@@ -7,6 +7,7 @@
 #   data     Fashion-MNIST
 #   test     what the tests and benchmarks need
 #   builds   the other compilers, emulator and OpenCL library that `make test-builds` tries
+#   pocl     PoCL, whatever other drivers there are
 #   rusticl  Mesa's OpenCL driver, which lists no CPU device unless it is asked to
 #   intel    Intel's OpenCL runtime for CPUs, from conda-forge, in build/intel-opencl
 #   lint     clang-format and clang-tidy
@@ -66,6 +67,7 @@ apt_build() {
 apt_driver() { [[ $(clinfo --list 2>/dev/null) == *"Device #"* ]] || ensure pocl-opencl-icd; }
 apt_data() { ensure dataset-fashion-mnist; }
 apt_test() { ensure libgtest-dev libgmock-dev libbenchmark-dev librandom123-dev oclgrind; }
+apt_pocl() { ensure pocl-opencl-icd; }
 apt_rusticl() { ensure mesa-opencl-icd; }
 
 # Debian has no package of it. In its own folder it cannot become the default device.
@@ -112,8 +114,9 @@ brew_driver() { :; } # macOS comes with one.
 brew_data() { :; }   # The example downloads it.
 brew_test() { ensure googletest google-benchmark; }
 brew_builds() { fail "make test-builds needs Debian."; }
-brew_rusticl() { fail "make test-drivers needs Debian."; }
-brew_intel() { brew_rusticl; }
+brew_pocl() { fail "make test-drivers needs Debian."; }
+brew_rusticl() { brew_pocl; }
+brew_intel() { brew_pocl; }
 brew_lint() { ensure llvm; }
 
 # Installs those of the given packages that are missing.
