@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import clarray
-from samples import FLOATS, needs_float64
+from samples import FLOATS
 
 clarray.alias_cupy()
 
@@ -105,13 +105,12 @@ FUNCTIONS = {
     "hinge": (F.hinge, ROWS, LABELS),
 }
 IN_OTHER_PRECISIONS = ("sigmoid", "lstm", "max_pooling_2d", "softmax_cross_entropy")
-PROMOTING_TO_FLOAT64 = ("sigmoid_cross_entropy",)  # it multiplies float32 by int32
 
 
 @pytest.mark.parametrize(
     ("name", "dtype"),
     [
-        pytest.param(name, dtype, marks=needs_float64 if name in PROMOTING_TO_FLOAT64 else ())
+        (name, dtype)
         for name in FUNCTIONS
         for dtype in (FLOATS if name in IN_OTHER_PRECISIONS else ["float32"])
     ],
