@@ -87,6 +87,8 @@ Context::Context(int device)
       staging_(device, handle_, device_,
                info_.unified_memory ? kUnifiedStagingChunkBytes : kStagingChunkBytes),
       default_queue_(lend_queue()) {
+  // For a while after a callback, that driver takes twice as long over each launch.
+  if (info_.platform.find("NVIDIA") != std::string::npos) avoid_event_callbacks();
   announce(device, info_);
   OpenContexts& open = open_contexts();
   const std::lock_guard lock(open.mutex);

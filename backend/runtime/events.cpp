@@ -4,6 +4,7 @@
 #include "runtime/events.h"
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -21,6 +22,8 @@ constexpr microseconds kSpin{500};
 constexpr Clock::duration kShortestSleep = microseconds{100};
 constexpr Clock::duration kLongestSleep = microseconds{20'000};  // and between checks for signals
 constexpr int kSleepsPerWait = 128;
+
+std::atomic<bool> uses_callbacks{true};
 
 // Rings for every event. It is never destroyed, since a callback may come during exit.
 struct Bell {
@@ -49,6 +52,8 @@ uint64_t sleep(uint64_t heard, Clock::duration time) {
 
 }  // namespace
 
+void avoid_event_callbacks() { uses_callbacks = false; }
+
 bool is_done(const cl::Event& event) {
   cl_int status = CL_QUEUED;
   check(event.getInfo(CL_EVENT_COMMAND_EXECUTION_STATUS, &status), "clGetEventInfo");
@@ -61,7 +66,7 @@ void wait_for(const cl::Event& event) {
     const Blocking blocking;
     const Clock::time_point start = Clock::now();
     while (!is_done(event) && Clock::now() - start < kSpin) std::this_thread::yield();
-    if (!is_done(event)) {
+    if (uses_callbacks && !is_done(event)) {
       check(clSetEventCallback(event.get(), CL_COMPLETE, ring, nullptr), "clSetEventCallback");
     }
     Clock::time_point checked = start;

@@ -11,4 +11,7 @@ bool is_done(const cl::Event& event);
 // and its signal handlers may throw or call clarray, so no mutex may be held.
 void wait_for(const cl::Event& event);
 
+// Makes every later wait only poll.
+void avoid_event_callbacks();
+
 }  // namespace clarray::runtime
