@@ -105,8 +105,7 @@ void check(clblast::StatusCode code, std::string_view call) {
 }
 
 bool is_refused_kernel(int status) {
-  return status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
-         status == CL_BUILD_PROGRAM_FAILURE ||
+  return runtime::is_refused_group(status) || status == CL_BUILD_PROGRAM_FAILURE ||
          status == static_cast<int>(clblast::StatusCode::kInvalidLocalMemUsage);
 }
 

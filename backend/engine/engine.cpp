@@ -11,15 +11,8 @@
 #include "runtime/status.h"
 
 namespace clarray::engine {
-namespace {
 
 using runtime::check;
-
-bool is_refused_group(const DeviceError& error) {
-  return error.status == CL_INVALID_WORK_GROUP_SIZE || error.status == CL_INVALID_WORK_ITEM_SIZE;
-}
-
-}  // namespace
 
 Engine& Engine::of(int device) {
   runtime::refuse_if_forked();
@@ -115,7 +108,7 @@ void Engine::run(const KernelCommand& command) {
     try {
       return run_passes(plan, kernel, group_size);
     } catch (const DeviceError& error) {
-      if (!is_refused_group(error) || kernel.has_run || group_size == 1) throw;
+      if (!runtime::is_refused_group(error.status) || kernel.has_run || group_size == 1) throw;
     }
   }
 }

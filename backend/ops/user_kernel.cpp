@@ -126,7 +126,6 @@ class Signature {
     for (size_t n = 0; n < arguments.size(); ++n) {
       dialect::Argument& argument = bound[n];
       argument.parameter = {dtype_of(n, placeholders), passing_of(n, arguments[n])};
-      engine::check_precision(name_, argument.parameter.dtype, device);
       if (dialect::is_raw(argument.parameter.passing)) {
         argument.ndim = arguments[n].array()->ndim();
         argument.c_contiguous = arguments[n].array()->is_c_contiguous();
@@ -138,7 +137,10 @@ class Signature {
     const std::lock_guard lock(mutex_);
     engine::BodyPtr& body = bodies_[key];
     if (!body) {
-      for (size_t n = 0; n < bound.size(); ++n) bound[n].name = parameters_[n].name;
+      for (size_t n = 0; n < bound.size(); ++n) {
+        engine::check_precision(name_, bound[n].parameter.dtype, device);
+        bound[n].name = parameters_[n].name;
+      }
       body = std::make_shared<dialect::Body>(
           dialect::translate(source, {name_, std::move(bound), placeholders, has_fp64}));
     }

@@ -149,7 +149,6 @@ PlatformInfo describe(cl_platform_id handle, int index) {
 }
 
 std::vector<PlatformInfo> survey() {
-  refuse_if_forked();
   watch_for_forks();
   std::vector<cl_platform_id> handles;
   list_handles(handles, clGetPlatformIDs);  // it fails if there is no driver

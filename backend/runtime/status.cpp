@@ -78,6 +78,10 @@ bool is_out_of_memory(int status) {
   return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY;
 }
 
+bool is_refused_group(int status) {
+  return status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE;
+}
+
 void log_failure(int status, std::string_view call) noexcept {
   if (status != 0) std::fprintf(stderr, "clarray: %s\n", describe_failure(status, call).c_str());
 }

@@ -17,4 +17,7 @@ void log_failure(int status, std::string_view call) noexcept;
 
 bool is_out_of_memory(int status);
 
+// Whether a launch failed because its work-groups are too large.
+bool is_refused_group(int status);
+
 }  // namespace clarray::runtime

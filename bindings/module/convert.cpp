@@ -222,6 +222,12 @@ py::tuple from_dims(const Dims& dims) {
   return tuple;
 }
 
+Dims byte_strides(const Array& array) {
+  Dims strides = array.strides();
+  for (int64_t& stride : strides) stride *= itemsize(array.dtype());
+  return strides;
+}
+
 Order to_order(py::handle object) {
   constexpr std::pair<std::string_view, Order> kOrders[] = {
       {"C", Order::kC}, {"F", Order::kFortran}, {"A", Order::kAny}, {"K", Order::kKeep},

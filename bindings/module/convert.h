@@ -28,6 +28,7 @@ py::object from_dtype(Dtype dtype);
 Dims to_dims(py::handle object);     // an integer or a sequence of them
 bool has_length(py::handle object);  // not so for a number or a 0-d array
 py::tuple from_dims(const Dims& dims);
+Dims byte_strides(const Array& array);  // as NumPy counts them
 Order to_order(py::handle object);
 Casting to_casting(py::handle object);
 Scalar to_scalar(py::handle object);

@@ -26,9 +26,8 @@ py::array map_array(const Array& array) {
   auto mapping = std::make_unique<Mapping>(map_to_host(array));
   const py::capsule owner(mapping.get(), [](void* held) { delete static_cast<Mapping*>(held); });
   const std::byte* data = mapping.release()->get();
-  Dims strides = array.strides();
-  for (int64_t& stride : strides) stride *= itemsize(array.dtype());
-  py::array host(py::dtype(from_dtype(array.dtype())), array.shape(), strides, data, owner);
+  py::array host(py::dtype(from_dtype(array.dtype())), array.shape(), byte_strides(array), data,
+                 owner);
   if (!array.is_writeable()) host.attr("flags").attr("writeable") = false;
   return host;
 }

@@ -156,12 +156,6 @@ int set_shape(PyObject* self, PyObject* value, void* /*closure*/) {
   });
 }
 
-py::tuple byte_strides(const Array& array) {
-  Dims strides = array.strides();
-  for (int64_t& stride : strides) stride *= itemsize(array.dtype());
-  return from_dims(strides);
-}
-
 py::object base_of(PyObject* self) {
   PyObject* base = as_ndarray(self)->base;
   return py::reinterpret_borrow<py::object>(base != nullptr ? base : Py_None);
@@ -184,7 +178,7 @@ PyGetSetDef attributes[] = {
     ATTRIBUTE("size", py::int_(a->size()), nullptr),
     ATTRIBUTE("itemsize", py::int_(itemsize(a->dtype())), nullptr),
     ATTRIBUTE("nbytes", py::int_(a->nbytes()), nullptr),
-    ATTRIBUTE("strides", byte_strides(*a), nullptr),
+    ATTRIBUTE("strides", from_dims(byte_strides(*a)), nullptr),
     ATTRIBUTE("device", device_object(a->device()), nullptr),
     ATTRIBUTE("base", base_of(self), nullptr),
     ATTRIBUTE("T", a.derive(transpose(*a)), nullptr),
