@@ -47,12 +47,14 @@ clarray_index clarray_divide(clarray_index value, clarray_index divisor, clarray
 #endif
 }
 
-// Rounds to the nearest float16. `half` is only a storage type, so this goes through memory.
-float clarray_float_to_half(float value) {
+// These round to the nearest float16. `half` is only a storage type, so they go through memory.
+ushort clarray_half_bits(float value) {
   ushort bits;
   vstore_half_rte(value, 0, (half*)&bits);
-  return vload_half(0, (half*)&bits);
+  return bits;
 }
+float clarray_half_from_bits(ushort bits) { return vload_half(0, (half*)&bits); }
+float clarray_float_to_half(float value) { return clarray_half_from_bits(clarray_half_bits(value)); }
 
 // These saturate, and give 0 for NaN. So should convert_T_sat, but on Mesa it does not.
 int clarray_float_to_int(float value) { return isnan(value) ? 0 : convert_int_sat(value); }
@@ -65,7 +67,7 @@ ulong clarray_float_to_ulong(float value) {
 float clarray_double_to_half(double value) {
   ushort bits;
   vstore_half_rte(value, 0, (half*)&bits);
-  return vload_half(0, (half*)&bits);
+  return clarray_half_from_bits(bits);
 }
 
 int clarray_double_to_int(double value) { return isnan(value) ? 0 : convert_int_sat(value); }

@@ -22,30 +22,34 @@ $unpack
   const clarray_index index = tile / tiles_in_row * row_length + column;
   const clarray_index count = min(row_length - column, (clarray_index)TILE);
   const clarray_index end = min(terms, (split + 1) * chunk);
-$locate_tile
+$locate_output
 
   accumulator totals[TILE];
-  for (clarray_index step = 0; step < count; ++step) totals[step] = IDENTITY;
+  for (clarray_index step = 0; step < count; ++step) {
+    site.index = index + step;
+    totals[step] = IDENTITY;
+  }
   for (clarray_index term = split * chunk; term < end; ++term) {
     if (from_partials) {
       __global const accumulator* partials = partials_in + term * outer_size + index;
       for (clarray_index step = 0; step < count; ++step) {
+        site.index = index + step;
         totals[step] = COMBINE(totals[step], partials[step]);
       }
     } else {
+$locate_row
+$vectorize
       for (clarray_index step = 0; step < count; ++step) {
-$locate_output
-$one_lane
+$one_step
       }
     }
   }
 
-  for (clarray_index step = 0; step < count; ++step) {
-    const accumulator total = totals[step];
-    if (splits > 1) {
-      partials_out[split * outer_size + index + step] = total;
-    } else {
-$locate_output
+  if (splits > 1) {
+    __global accumulator* partials = partials_out + split * outer_size + index;
+    for (clarray_index step = 0; step < count; ++step) partials[step] = totals[step];
+  } else {
+    for (clarray_index step = 0; step < count; ++step) {
 $finish
     }
   }

@@ -32,11 +32,28 @@ bool stays_within(const Dims& shape, const Dims& strides, int64_t offset, uint64
 
 }  // namespace
 
+Array::View::View(std::shared_ptr<runtime::Allocation> allocation, bool holds, const Dims& shape,
+                  const Dims& strides, int64_t offset, Dtype dtype, bool writeable)
+    : allocation(std::move(allocation)),
+      offset(offset),
+      size(shape.product()),
+      device(this->allocation->device()),
+      dtype(dtype),
+      holds(holds),
+      writeable(writeable),
+      shape(shape),
+      strides(strides) {
+  if (holds) this->allocation->hold();
+}
+
+Array::View::~View() {
+  if (holds) allocation->let_go();
+}
+
 Array::Array(const Dims& shape, Dtype dtype, int device) {
-  const int64_t size = checked_size(shape, dtype);
-  auto allocation = std::make_shared<runtime::Allocation>(device, size * itemsize(dtype));
-  *this = Array(
-      View{std::move(allocation), 0, size, device, dtype, true, shape, contiguous_strides(shape)});
+  const int64_t bytes = checked_size(shape, dtype) * itemsize(dtype);
+  view_ = std::make_shared<View>(std::make_shared<runtime::Allocation>(device, bytes), true, shape,
+                                 contiguous_strides(shape), 0, dtype, true);
 }
 
 bool Array::is_c_contiguous() const { return is_packed(*this, ndim() - 1, -1); }
@@ -62,13 +79,17 @@ Array Array::view(const Dims& shape, const Dims& strides, int64_t offset, Dtype 
         name_of(dtype), to_string(shape), to_string(strides), offset, allocation_bytes());
   }
   return Array(
-      View{view_->allocation, offset, size, device(), dtype, is_writeable(), shape, strides});
+      std::make_shared<View>(view_->allocation, true, shape, strides, offset, dtype, is_writeable()));
 }
 
 Array Array::read_only() const {
-  View view = *view_;
-  view.writeable = false;
-  return Array(view);
+  return Array(
+      std::make_shared<View>(view_->allocation, true, shape(), strides(), offset(), dtype(), false));
+}
+
+Array Array::unheld() const {
+  return Array(std::make_shared<View>(view_->allocation, false, shape(), strides(), offset(), dtype(),
+                                      is_writeable()));
 }
 
 }  // namespace clarray

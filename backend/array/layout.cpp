@@ -1,7 +1,5 @@
 #include "array/layout.h"
 
-#include <cstdlib>
-
 #include "array/shape.h"
 
 namespace clarray {
@@ -9,16 +7,6 @@ namespace clarray {
 void Layout::select(const Dims& axes) {
   shape = permuted(shape, axes);
   for (Dims& steps : strides) steps = permuted(steps, axes);
-}
-
-void Layout::sort_by(size_t array) {
-  if (shape.size() < 2) return;
-  const Dims& steps = strides[array];
-  Dims axes = Dims::range(0, shape.size());
-  std::sort(axes.begin(), axes.end(), [&](int64_t a, int64_t b) {
-    return std::pair(-std::abs(steps[a]), a) < std::pair(-std::abs(steps[b]), b);
-  });
-  select(axes);
 }
 
 void Layout::merge_axes() {

@@ -14,9 +14,6 @@ struct Layout {
   // Keeps these axes, in this order.
   void select(const Dims& axes);
 
-  // Puts the axes along which one array steps least at the end.
-  void sort_by(size_t array);
-
   // Drops axes of length one, and joins neighbours that every array steps through evenly: shape
   // (2, 3, 4) with strides (12, 4, 1) and (0, 0, 1) becomes (6, 4) with (4, 1) and (0, 1).
   // At least one axis remains.

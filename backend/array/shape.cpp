@@ -1,5 +1,7 @@
 #include "array/shape.h"
 
+#include <cstdlib>
+
 #include "runtime/fail.h"
 
 namespace clarray {
@@ -151,6 +153,30 @@ bool may_overlap(const Array& a, const Array& b) {
     return extent_of(x).first * itemsize(x.dtype()) < (extent_of(y).last + 1) * itemsize(y.dtype());
   };
   return starts_before_end(a, b) && starts_before_end(b, a);
+}
+
+bool is_same_view(const Array& a, const Array& b, const Dims& a_shape, const Dims& b_shape) {
+  return a.offset() == b.offset() && itemsize(a.dtype()) == itemsize(b.dtype()) &&
+         a_shape == b_shape && broadcast_strides(a, a_shape) == broadcast_strides(b, b_shape);
+}
+
+// Each axis must step past all that the shorter-stepping axes span.
+bool may_repeat_elements(const Array& array) {
+  for (int axis = 0; axis < array.ndim(); ++axis) {
+    const int64_t step = std::abs(array.strides()[axis]);
+    int64_t span = 0;
+    for (int other = 0; other < array.ndim(); ++other) {
+      const int64_t other_step = std::abs(array.strides()[other]);
+      if (other != axis && other_step <= step) span += (array.shape()[other] - 1) * other_step;
+    }
+    if (array.shape()[axis] > 1 && step <= span) return true;
+  }
+  return false;
+}
+
+bool is_whole(const Array& array) {
+  return static_cast<uint64_t>(array.nbytes()) == array.allocation_bytes() &&
+         !may_repeat_elements(array);
 }
 
 int device_of(const std::vector<Operand>& operands) {

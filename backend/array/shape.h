@@ -51,6 +51,15 @@ Extent extent_of(const Array& array);
 // Whether the byte ranges that two arrays span intersect.
 bool may_overlap(const Array& a, const Array& b);
 
+// Whether two arrays, each broadcast to its shape, step through their allocations in the same way.
+bool is_same_view(const Array& a, const Array& b, const Dims& a_shape, const Dims& b_shape);
+
+// False only if every element has a place of its own.
+bool may_repeat_elements(const Array& array);
+
+// Whether the elements are the whole of the allocation.
+bool is_whole(const Array& array);
+
 // The device of the first array, or the current one if there is none.
 int device_of(const std::vector<Operand>& operands);
 

@@ -39,13 +39,15 @@ struct Matrices {
     const auto by_rows = row_pitch(shape[last - 1], shape[last], steps[last - 1], steps[last]);
     const auto by_columns = row_pitch(shape[last], shape[last - 1], steps[last], steps[last - 1]);
     if (!by_rows && !by_columns) return std::nullopt;
-    return Matrices{array.allocation().buffer(), static_cast<size_t>(array.offset()),
+    return Matrices{&array.allocation(), static_cast<size_t>(array.offset()),
                     static_cast<size_t>(by_rows ? *by_rows : *by_columns),
                     static_cast<size_t>(steps[0]),
                     by_rows ? clblast::Transpose::kNo : clblast::Transpose::kYes};
   }
 
-  cl_mem buffer;
+  cl_mem buffer() const { return memory->buffer(); }
+
+  const runtime::Allocation* memory;
   size_t offset, pitch, batch_step;
   clblast::Transpose transpose;
 };
@@ -79,18 +81,18 @@ void submit_gemm(const Array& a, const Array& b, const Array& c, bool tiled, boo
   }
   const Array scratch({static_cast<int64_t>(scratch_bytes)}, Dtype::kUInt8, c.device());
 
-  const auto enqueue = [=, temporary = scratch.allocation().buffer()](runtime::Queue& stream) {
+  const auto enqueue = [=](runtime::Queue& stream) {
     cl_command_queue queue = stream.handle().get();
     const std::lock_guard lock(clblast_mutex());
     if (batch == 1) {
-      check(clblast::Gemm<T>(kLayout, x.transpose, y.transpose, m, n, k, 1, x.buffer, x.offset,
-                             x.pitch, y.buffer, y.offset, y.pitch, beta, z.buffer, z.offset,
-                             z.pitch, &queue, nullptr, temporary),
+      check(clblast::Gemm<T>(kLayout, x.transpose, y.transpose, m, n, k, 1, x.buffer(), x.offset,
+                             x.pitch, y.buffer(), y.offset, y.pitch, beta, z.buffer(), z.offset,
+                             z.pitch, &queue, nullptr, scratch.allocation().buffer()),
             "CLBlast's Gemm");
     } else {
-      check(clblast::GemmStridedBatched<T>(kLayout, x.transpose, y.transpose, m, n, k, 1, x.buffer,
-                                           x.offset, x.pitch, x.batch_step, y.buffer, y.offset,
-                                           y.pitch, y.batch_step, beta, z.buffer, z.offset, z.pitch,
+      check(clblast::GemmStridedBatched<T>(kLayout, x.transpose, y.transpose, m, n, k, 1, x.buffer(),
+                                           x.offset, x.pitch, x.batch_step, y.buffer(), y.offset,
+                                           y.pitch, y.batch_step, beta, z.buffer(), z.offset, z.pitch,
                                            z.batch_step, batch, &queue),
             "CLBlast's GemmStridedBatched");
     }

@@ -12,15 +12,17 @@
 //
 //   typedef ... NAME_acc;
 //   NAME_acc NAME_identity(shared..., site)
-//   NAME_acc NAME_map(inputs and shared..., site)
+//   NAME_acc NAME_add(NAME_acc a, inputs and shared..., site)
 //   NAME_acc NAME_combine(NAME_acc a, NAME_acc b, shared..., site)
 //   void NAME_finish(NAME_acc a, outputs and shared..., site)
 //
 // where "shared" are the uniform and raw parameters. Each function takes the parameters that it
-// sees in the order of `Body::parameters`.
+// sees in the order of `Body::parameters`. `add` takes one more term, which comes later than all
+// those in `a`.
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "clarray/dtype.h"
@@ -33,6 +35,7 @@ enum class Passing : uint8_t {
   kUniform,  // `V x`: a scalar, which every function of a reduction sees
   kOutput,   // `V* y`: private memory, stored afterwards; the body always assigns it
   kInOut,    // the same, but it starts with the element's current value
+  kTermOutput,  // as kOutput, but a fused reduction's `add` assigns it, once for each term
   // `__global [const] S* x, const clarray_index* x_layout`: a whole array. The pointer is to its
   // first element, and the layout is {size, shape..., strides in elements...}.
   kRawInput,
@@ -42,9 +45,15 @@ enum class Passing : uint8_t {
 constexpr bool is_raw(Passing passing) {
   return passing == Passing::kRawInput || passing == Passing::kRawOutput;
 }
+// Whether it is an output that a reduction's `finish` would write.
+constexpr bool is_result(Passing passing) {
+  return passing == Passing::kOutput || passing == Passing::kInOut;
+}
 constexpr bool is_written(Passing passing) {
-  return passing == Passing::kOutput || passing == Passing::kInOut ||
-         passing == Passing::kRawOutput;
+  return is_result(passing) || passing == Passing::kTermOutput || passing == Passing::kRawOutput;
+}
+constexpr bool is_read(Passing passing) {
+  return passing != Passing::kOutput && passing != Passing::kTermOutput;
 }
 
 struct Parameter {
@@ -60,6 +69,13 @@ struct Body {
   bool loops = false;         // has a loop of its own, so an element may take long
   bool may_fault = false;     // calls clarray_fault
   int accumulator_bytes = 0;  // of a reduction: at least sizeof(NAME_acc)
+  int fused_bodies = 1;       // the number that it was made from
 };
+
+bool has_raw_parameter(const Body& body);
+
+// A parameter in a function's head, and in a call that hands it on.
+std::string declare(const Parameter& parameter, std::string_view name);
+std::string forward(const Parameter& parameter, std::string_view name);
 
 }  // namespace clarray::dialect

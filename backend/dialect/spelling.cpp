@@ -54,6 +54,14 @@ std::string cast(std::string_view value, Dtype from, Dtype to) {
   return fmt::format("({})({})", value_type(to), value);
 }
 
+std::string reinterpret(std::string_view value, Dtype from, Dtype to) {
+  if (from == to) return std::string(value);
+  if (to == Dtype::kFloat16) return fmt::format("clarray_half_from_bits(as_ushort({}))", value);
+  const std::string bits =
+      from == Dtype::kFloat16 ? fmt::format("clarray_half_bits({})", value) : std::string(value);
+  return fmt::format("as_{}({})", value_type(to), bits);
+}
+
 std::string load(Dtype dtype, std::string_view pointer, std::string_view index) {
   if (dtype == Dtype::kFloat16) return fmt::format("vload_half(0, {} + ({}))", pointer, index);
   return fmt::format("{}[{}]", pointer, index);

@@ -19,6 +19,9 @@ std::string_view storage_type(Dtype dtype);
 // evaluates `value` once.
 std::string cast(std::string_view value, Dtype from, Dtype to);
 
+// `value` as a view of another dtype of the same size would read it.
+std::string reinterpret(std::string_view value, Dtype from, Dtype to);
+
 // Expressions that read and write element `index` of a global pointer to the storage type.
 std::string load(Dtype dtype, std::string_view pointer, std::string_view index);
 std::string store(Dtype dtype, std::string_view pointer, std::string_view index,

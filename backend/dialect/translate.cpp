@@ -140,8 +140,7 @@ class Kernel {
     const std::string name = out.local_name(argument.name);
     Type type = scalar_type(dtype, /*is_const=*/!is_written(passing));
     if (is_raw(passing)) {
-      parameters.push_back(fmt::format("__global {0}{1}* {2}, const clarray_index* {2}_layout",
-                                       type.is_const ? "const " : "", storage_type(dtype), name));
+      parameters.push_back(dialect::declare(argument.parameter, name));
       type.form = Type::kRawArray;
       type.ndim = argument.ndim;
       type.c_contiguous = argument.c_contiguous;
@@ -158,7 +157,7 @@ class Kernel {
   Body body_;
 };
 
-// Writes the four functions of a reduction. Where the user gives no identity, the accumulator also
+// Writes the functions of a reduction. Where the user gives no identity, the accumulator also
 // says whether it holds a term yet, and one that holds none serves as the identity.
 class Reduction {
  public:
@@ -170,6 +169,7 @@ class Reduction {
     write_identity(source.identity);
     write_map(source.map_expr);
     write_combine(source.reduce_expr);
+    write_add(binding);
     write_finish(source.post_map_expr);
   }
 
@@ -260,6 +260,23 @@ class Reduction {
     const std::vector<std::string> parameters = open(scope, {"a", "b"}, Elements::kNone);
     if (!has_identity_) out_.line("if (!a.has_term || !b.has_term) return a.has_term ? a : b;");
     write_returning("combine", parameters, kernel_.tokens_of("reduce_expr", text));
+  }
+
+  void write_add(const Binding& binding) {
+    std::vector<std::string> parameters{name("acc") + " a"};
+    std::string to_map;
+    std::string to_combine;
+    for (const Argument& argument : binding.arguments) {
+      const Parameter& parameter = argument.parameter;
+      if (is_result(parameter.passing)) continue;
+      const std::string local = out_.local_name(argument.name);
+      parameters.push_back(declare(parameter, local));
+      to_map += forward(parameter, local) + ", ";
+      if (parameter.passing != Passing::kInput) to_combine += forward(parameter, local) + ", ";
+    }
+    out_.line(fmt::format("return {}(a, {}({}site), {}site);", name("combine"), name("map"), to_map,
+                          to_combine));
+    out_.finish_function(name("acc"), name("add"), parameters);
   }
 
   void write_finish(std::string_view text) {

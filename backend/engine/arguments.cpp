@@ -1,5 +1,6 @@
 #include "engine/arguments.h"
 
+#include "engine/numbers.h"
 #include "runtime/status.h"
 
 namespace clarray::engine {

@@ -2,7 +2,7 @@
 
 #include <CL/opencl.hpp>
 
-#include "engine/plan.h"
+#include "engine/stages.h"
 
 namespace clarray::engine {
 

@@ -1,5 +1,4 @@
-// Fills in the kernel templates, such as kernels/map.cl. In the generated code, operand N is the
-// argument `argN`, `atN` is the offset of its current element, and `outN_L` its result in lane L.
+// Fills in the kernel templates, such as kernels/map.cl.
 #include "engine/codegen.h"
 
 #include <fmt/core.h>
@@ -7,18 +6,23 @@
 #include <map>
 
 #include "dialect/spelling.h"
+#include "engine/elements.h"
+#include "engine/numbers.h"
 #include "runtime/kernel_files.h"
 
 namespace clarray::engine {
 namespace {
 
-using dialect::Passing;
 using fmt::format;
+using Takes = Elements::Takes;
 
 using Fields = std::map<std::string_view, std::string>;
 
+constexpr int kLocalMemoryBanks = 32;
+
 // Replaces each $name with its field. What is filled in is not searched again.
-std::string fill_in(std::string_view text, const Fields& fields) {
+std::string fill_in(std::string_view file, const Fields& fields) {
+  std::string_view text = runtime::kernel_file(file);
   std::string result;
   for (size_t mark = text.find('$'); mark != std::string_view::npos; mark = text.find('$')) {
     const size_t end = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", mark + 1);
@@ -37,15 +41,26 @@ std::string spell(const NumberName& name) {
   return text;
 }
 
-// Which elementwise parameters a call passes. Raw and uniform ones always go.
-struct Sees {
-  bool inputs, outputs;
-};
+std::string flag(bool value) { return value ? "1" : "0"; }
 
 class Generator {
  public:
-  explicit Generator(const Plan& plan)
-      : plan_(plan), body_(*plan.command.body), count_(static_cast<int>(plan.access.size())) {}
+  Generator(const Plan& plan, int parts, const Tuning& tuning)
+      : plan_(plan), body_(*plan.command->body), elements_(plan), parts_(parts) {
+    const bool may_end_midway = plan.loop().shape.size() == 1 || plan.row_end != RowEnd::kExact;
+    fields_ = {{"parameters", parameters()},
+               {"unpack", choose_part() + unpack()},
+               {"cooperative", flag(tuning.cooperative)},
+               {"has_tail", flag(terms_at_once() > 1 && may_end_midway)},
+               {"row_length", elements_.row_length()},
+               {"left_in_row", elements_.left_in_row("row")},
+               {"vectorize", vectorize()}};
+    if (!plan.is_reduction()) return;
+    fields_["accumulator"] = body_.name + "_acc";
+    fields_["identity"] = elements_.call("_identity", "", Takes::kNothingElse);
+    fields_["combine"] = elements_.call("_combine", "a, b, ", Takes::kNothingElse);
+    fields_["locate_output"] = elements_.locate(plan.outer, "index", "offset_", "base");
+  }
 
   std::string numbers_type() const {
     int count = 0;
@@ -53,92 +68,168 @@ class Generator {
     return format("typedef struct {{ clarray_index at[{}]; }} clarray_numbers;\n", count);
   }
 
-  std::string map_kernel() const {
-    Fields fields = common_fields();
-    const std::string start = locate(plan_.outer, "outer", "index", "offset_", "at");
-    fields["all_lanes"] = start + map_lanes(plan_.width, "index");
-    fields["one_lane"] = start + map_lanes(1, "index");
-    return fill_in(runtime::kernel_file("map.cl"), fields);
-  }
-
-  std::string map_runs_kernel() const {
-    const int last = plan_.outer.shape.size() - 1;
-    Fields fields = common_fields();
-    fields["locate_row"] = locate(plan_.outer, "outer", "index", "offset_", "row");
-    fields["left_in_row"] = last > 0 ? format("outer_extent_{0} - outer{0}", last) : "end";
-    fields["one_step"] = step_along_row("at") + map_lanes(1, "index + step");
-    const bool has_raw = std::count(plan_.access.begin(), plan_.access.end(), Access::kRaw) > 0;
-    fields["independent"] = has_raw ? "0" : "1";
-    return fill_in(runtime::kernel_file("map_runs.cl"), fields);
-  }
-
-  std::string reduce_kernel(bool cooperative) const {
-    Fields fields = reduction_fields();
-    fields["cooperative"] = cooperative ? "1" : "0";
-    fields["locate_output"] = locate(plan_.outer, "outer", "index", "offset_", "base");
-    std::vector<std::string> blocks;
-    for (int lane = 0; lane < plan_.width; ++lane) {
-      blocks.push_back(format("block{}", lane));
-      fields["open_block"] += format("accumulator block{} = IDENTITY;\n", lane);
+  std::string kernel() {
+    switch (plan_.form) {
+      case Form::kMap:
+        return map();
+      case Form::kMapRuns:
+        return map_runs();
+      case Form::kMapTiles:
+        return map_tiles();
+      case Form::kReduce:
+        return reduce();
+      case Form::kReduceRows:
+        return reduce_rows();
+      default:
+        return reduce_columns();
     }
-    for (int reach = plan_.width / 2; reach > 0; reach /= 2) {
-      for (int lane = 0; lane < reach; ++lane) {
-        fields["close_block"] += combine_into(blocks[lane], blocks[lane + reach]);
-      }
-    }
-    fields["close_block"] += combine_into("total", blocks[0]);
-    fields["all_lanes"] = reduce_lanes(blocks);
-    fields["one_lane"] = reduce_lanes({"total"});
-    return fill_in(runtime::kernel_file("reduce.cl"), fields);
-  }
-
-  std::string reduce_columns_kernel() const {
-    const int last = plan_.outer.shape.size() - 1;
-    Fields fields = reduction_fields();
-    fields["tile"] = std::to_string(kColumnTile);
-    fields["row_length"] = last > 0 ? format("outer_extent_{}", last) : "outer_size";
-    fields["locate_tile"] = locate(plan_.outer, "outer", "index", "offset_", "row");
-    fields["locate_output"] = step_along_row("base") + "site.index = index + step;\n";
-    fields["one_lane"] = reduce_lanes({"totals[step]"});
-    return fill_in(runtime::kernel_file("reduce_columns.cl"), fields);
   }
 
  private:
-  Passing passing(int n) const { return body_.parameters[n].passing; }
-  Dtype body_dtype(int n) const { return body_.parameters[n].dtype; }
-  Dtype array_dtype(int n) const { return plan_.command.operands[n].dtype(); }
-  bool is_output(int n) const { return is_located(plan_.access[n]) && is_written(passing(n)); }
-
-  Fields common_fields() const {
-    const bool has_tail = plan_.width > 1 && plan_.loop().shape.size() == 1;
-    return {{"width", std::to_string(plan_.width)},
-            {"has_tail", has_tail ? "1" : "0"},
-            {"parameters", parameters()},
-            {"unpack", unpack()}};
+  std::string map() {
+    fields_["width"] = std::to_string(plan_.width);
+    for (const auto& [field, width] : {std::pair("all_lanes", plan_.width), {"one_lane", 1}}) {
+      fields_[field] = elements_.locate_lanes("index", "offset_", width) + compute(width, "index");
+    }
+    return fill_in("map.cl", fields_);
   }
 
-  Fields reduction_fields() const {
-    Fields fields = common_fields();
-    fields["accumulator"] = body_.name + "_acc";
-    fields["identity"] = call("_identity", "", {false, false});
-    fields["combine"] = call("_combine", "a, b, ", {false, false});
-    fields["finish"] = finish();
-    return fields;
+  std::string map_runs() {
+    fields_["locate_row"] = elements_.locate(plan_.outer, "index", "offset_", "row");
+    fields_["one_step"] = elements_.move("row", {"step"}) + compute(1, "index + step");
+    return fill_in("map_runs.cl", fields_);
+  }
+
+  std::string map_tiles() {
+    fields_["down"] = std::to_string(plan_.tile_down);
+    fields_["across"] = std::to_string(plan_.tile_across);
+    fields_["padding"] = std::to_string(std::max(kLocalMemoryBanks / plan_.tile_down, 1));
+    fields_["locate_corner"] = elements_.locate(plan_.outer, "index", "offset_", "corner");
+    const std::string place = elements_.move("corner", {"row", "column"});
+    fields_["load_tiles"] = place;
+    for (int n = 0; n < plan_.operand_count(); ++n) {
+      if (plan_.access[n] != Access::kCrossed) continue;
+      const Dtype dtype = plan_.command->operands[n].dtype();
+      fields_["tiles"] += format("TILE({}, tile{});\n", dialect::value_type(dtype), n);
+      fields_["load_tiles"] += format("tile{}[y * PITCH + x] = {};\n", n,
+                                      dialect::load(dtype, format("arg{}", n), format("at{}", n)));
+    }
+    fields_["one_lane"] = place + compute(1, "index");
+    return fill_in("map_tiles.cl", fields_);
+  }
+
+  std::string reduce() {
+    const int outputs = plan_.outputs_at_once();
+    fields_["terms_at_once"] = std::to_string(terms_at_once());
+    fields_["outputs_at_once"] = std::to_string(outputs);
+    fields_["ragged"] = flag(plan_.row_end == RowEnd::kRagged);
+    fields_["unroll"] = std::to_string(plan_.width > 1 ? knob("unroll", 4) : knob("unroll1", 8));
+    const auto locate = [&](int width) {
+      return plan_.summation.by_rows ? elements_.locate_lanes("term", "base", width)
+                                     : elements_.locate(plan_.inner, "term", "base", "at");
+    };
+    fields_["all_lanes"] = locate(plan_.width) + elements_.for_lanes(plan_.width, [&](int lane) {
+      return format("TURN_TO({});\n", lane) +
+             add(format("blocks[{}]", lane), format("term + {}", lane % terms_at_once()), lane);
+    });
+    fields_["one_lane"] = locate(1) + add_one("totals[0]", "term");
+    for (int lane = 0; lane < outputs; ++lane) {
+      fields_["finish"] +=
+          format("if ({} <= last_lane) {{\n{}}}\n", lane,
+                 elements_.finish(format("totals[{}]", lane), std::to_string(lane)));
+    }
+    return fill_in("reduce.cl", fields_);
+  }
+
+  std::string reduce_rows() {
+    fields_["most_lanes"] = std::to_string(kMostRowLanes);
+    fields_["locate_row"] = elements_.locate(plan_.inner, "term", "base", "row");
+    fields_["one_step"] = elements_.move("row", {"step"}) + add_one("sums[step]", "term + step");
+    fields_["finish"] = elements_.finish("totals[0]", "0");
+    return fill_in("reduce_rows.cl", fields_);
+  }
+
+  std::string reduce_columns() {
+    fields_["tile"] = std::to_string(kColumnTile);
+    fields_["locate_row"] = elements_.locate(plan_.inner, "term", "base", "row");
+    fields_["one_step"] = "site.index = index + step;\n" + elements_.move("row", {"step"}) +
+                          add_one("totals[step]", "term");
+    fields_["finish"] = elements_.finish("totals[step]", "step");
+    return fill_in("reduce_columns.cl", fields_);
+  }
+
+  int terms_at_once() const {
+    return plan_.is_reduction() && !plan_.summation.by_rows ? 1 : plan_.width;
+  }
+
+  std::string compute(int width, std::string_view index) const {
+    return elements_.for_lanes(width, [&](int lane) {
+      return format("site.index = {} + {};\n{};\n", index, lane,
+                    elements_.call("", "", Takes::kElements, lane));
+    });
+  }
+
+  std::string add(const std::string& sum, std::string_view term, int lane) const {
+    return format("site.reduce_index = {};\n{} = {};\n", term, sum,
+                  elements_.call("_add", sum + ", ", Takes::kElements, lane));
+  }
+
+  std::string add_one(const std::string& sum, std::string_view term) const {
+    return elements_.for_lanes(1, [&](int lane) { return add(sum, term, lane); });
+  }
+
+  // A loop's steps are independent, unless the body can reach any element of an array.
+  std::string vectorize() const {
+    if (has_raw_parameter(body_)) return "";
+    return "#if defined(__clang_major__) && __clang_major__ >= 8\n"
+           "#pragma clang loop vectorize(assume_safety) interleave_count(1)\n"
+           "#endif";
+  }
+
+  // The type and name of each parameter of one part.
+  std::vector<std::pair<std::string, std::string>> declarations() const {
+    std::vector<std::pair<std::string, std::string>> list;
+    for (int n = 0; n < plan_.operand_count(); ++n) {
+      const auto [dtype, passing] = body_.parameters[n];
+      list.emplace_back(plan_.access[n] == Access::kScalar
+                            ? std::string(dialect::value_type(dtype))
+                            : format("__global {}{}*", is_written(passing) ? "" : "const ",
+                                     dialect::storage_type(plan_.command->operands[n].dtype())),
+                        format("arg{}", n));
+    }
+    if (body_.may_fault) list.emplace_back("__global uint*", "fault");
+    list.emplace_back(plan_.spilled ? "__global const clarray_numbers*" : "clarray_numbers",
+                      "numbers");
+    return list;
   }
 
   std::string parameters() const {
     std::string list;
-    for (int n = 0; n < count_; ++n) {
-      if (plan_.access[n] == Access::kScalar) {
-        list += format("{} arg{}, ", dialect::value_type(body_dtype(n)), n);
-      } else {
-        list += format("__global {}{}* arg{}, ", is_written(passing(n)) ? "" : "const ",
-                       dialect::storage_type(array_dtype(n)), n);
+    for (int part = 0; part < parts_; ++part) {
+      for (const auto& [type, name] : declarations()) {
+        list += format("{}{} {}{}", list.empty() ? "" : ", ", type, name,
+                       parts_ > 1 ? format("_{}", part) : "");
       }
     }
-    if (body_.may_fault) list += "__global uint* fault, ";
-    return list +
-           (plan_.spilled ? "__global const clarray_numbers* numbers" : "clarray_numbers numbers");
+    return list;
+  }
+
+  // Gives the plain names to the arguments of this work-group's part of a batch.
+  std::string choose_part() const {
+    if (parts_ == 1) return "";
+    std::string code;
+    for (const auto& [type, name] : declarations()) code += format("{} {};\n", type, name);
+    code += "switch (0";
+    for (int part = 1; part < parts_; ++part) {
+      code += format(" + ((clarray_index)get_group_id(0) + numbers_{}.at[0] >= 0)", part);
+    }
+    code += ") {\n";
+    for (int part = 0; part < parts_; ++part) {
+      code += part > 0 ? format("case {}:", part) : "default:";
+      for (const auto& [type, name] : declarations()) code += format(" {0} = {0}_{1};", name, part);
+      code += " break;\n";
+    }
+    return code + "}\n";
   }
 
   std::string unpack() const {
@@ -161,172 +252,20 @@ class Generator {
                          body_.may_fault ? "fault" : "0");
   }
 
-  // The stride as a literal where the access fixes it, which lets compilers vectorise.
-  std::string stride(const Layout& space, std::string_view prefix, int n, int axis) const {
-    if (&space == &plan_.loop() && axis == space.shape.size() - 1) {
-      if (plan_.access[n] == Access::kUnit) return "1";
-      if (plan_.access[n] == Access::kSplat) return "0";
-    }
-    return format("{}_stride_{}_{}", prefix, n, axis);
-  }
-
-  // Splits `index` into coordinates, and sets `toN` to `fromN` plus each array's offset there.
-  std::string locate(const Layout& space, std::string_view prefix, std::string_view index,
-                     std::string_view from, std::string_view to) const {
-    const int last = space.shape.size() - 1;
-    std::string code = format("const clarray_index {}_rest{} = {};\n", prefix, last, index);
-    for (int axis = last; axis > 0; --axis) {
-      code += format(
-          "const clarray_index {0}_rest{2} = "
-          "clarray_divide({0}_rest{1}, {0}_extent_{1}, {0}_multiplier_{1}, {0}_shift_{1});\n"
-          "const clarray_index {0}{1} = {0}_rest{1} - {0}_rest{2} * {0}_extent_{1};\n",
-          prefix, axis, axis - 1);
-    }
-    code += format("const clarray_index {0}0 = {0}_rest0;\n", prefix);
-    for (int n = 0; n < count_; ++n) {
-      if (!is_located(plan_.access[n])) continue;
-      code += format("const clarray_index {0}{1} = {2}{1}", to, n, from);
-      for (int axis = 0; axis <= last; ++axis) {
-        code += format(" + {}{} * {}", prefix, axis, stride(space, prefix, n, axis));
-      }
-      code += ";\n";
-    }
-    return code;
-  }
-
-  // Sets `toN` to each array's offset `step` places along the last outer axis from `rowN`.
-  std::string step_along_row(std::string_view to) const {
-    std::string code;
-    for (int n = 0; n < count_; ++n) {
-      if (!is_located(plan_.access[n])) continue;
-      code += format("const clarray_index {0}{1} = row{1} + step * {2};\n", to, n,
-                     stride(plan_.outer, "outer", n, plan_.outer.shape.size() - 1));
-    }
-    return code;
-  }
-
-  // Sets `inN_L`, for each lane L, to the element of operand N in the body's dtype.
-  std::string load_lanes(int n, int width) const {
-    if (plan_.access[n] == Access::kScalar) return "";
-    const std::string pointer = format("arg{}", n);
-    const bool whole = width > 1 && plan_.access[n] == Access::kUnit;
-    std::string code;
-    if (whole) {
-      code = format("const {}{} vector{} = {};\n", dialect::value_type(array_dtype(n)), width, n,
-                    dialect::load_vector(array_dtype(n), width, pointer, format("at{}", n)));
-    }
-    const std::string step = stride(plan_.loop(), plan_.is_reduction() ? "inner" : "outer", n,
-                                    plan_.loop().shape.size() - 1);
-    for (int lane = 0; lane < width; ++lane) {
-      const std::string element =
-          whole ? format("vector{}.s{:x}", n, lane)
-                : dialect::load(array_dtype(n), pointer, format("at{} + {} * {}", n, lane, step));
-      code += format("{} {} = {};\n", dialect::value_type(body_dtype(n)), variable(n, lane),
-                     dialect::cast(element, array_dtype(n), body_dtype(n)));
-    }
-    return code;
-  }
-
-  std::string variable(int n, int lane) const {
-    if (plan_.access[n] == Access::kScalar) return format("arg{}", n);
-    return format("{}{}_{}", is_output(n) ? "out" : "in", n, lane);
-  }
-
-  std::string open_output(int n, int width) const {
-    if (passing(n) == Passing::kInOut) return load_lanes(n, width);
-    std::string code;
-    for (int lane = 0; lane < width; ++lane) {
-      code += format("{} {};\n", dialect::value_type(body_dtype(n)), variable(n, lane));
-    }
-    return code;
-  }
-
-  std::string store_output(int n, int width) const {
-    const Dtype dtype = array_dtype(n);
-    std::string values;
-    for (int lane = 0; lane < width; ++lane) {
-      values += (lane > 0 ? ", " : "") + dialect::cast(variable(n, lane), body_dtype(n), dtype);
-    }
-    const std::string pointer = format("arg{}", n);
-    const std::string at = format("at{}", n);
-    if (width == 1) return dialect::store(dtype, pointer, at, values) + ";\n";
-    const std::string vector = format("({}{})({})", dialect::value_type(dtype), width, values);
-    return dialect::store_vector(dtype, width, pointer, at, vector) + ";\n";
-  }
-
-  std::string call(std::string_view suffix, std::string arguments, Sees sees, int lane = 0) const {
-    for (int n = 0; n < count_; ++n) {
-      if (plan_.access[n] == Access::kRaw) {
-        arguments += format("arg{0} + offset_{0}, layout{0}, ", n);
-      } else if (is_output(n)) {
-        if (sees.outputs) arguments += format("&{}, ", variable(n, lane));
-      } else if (sees.inputs || passing(n) == Passing::kUniform) {
-        arguments += variable(n, lane) + ", ";
-      }
-    }
-    return format("{}{}({}&site)", body_.name, suffix, arguments);
-  }
-
-  // Every load comes before any store, so an output may be the same view as an input.
-  std::string map_lanes(int width, std::string_view index) const {
-    std::string code;
-    std::string stores;
-    for (int n = 0; n < count_; ++n) {
-      if (plan_.access[n] == Access::kRaw) continue;
-      code += is_output(n) ? open_output(n, width) : load_lanes(n, width);
-      if (is_output(n)) stores += store_output(n, width);
-    }
-    for (int lane = 0; lane < width; ++lane) {
-      code += format("site.index = {} + {};\n{};\n", index, lane, call("", "", {true, true}, lane));
-    }
-    return code + stores;
-  }
-
-  static std::string combine_into(std::string_view sum, std::string_view term) {
-    return format("{0} = COMBINE({0}, {1});\n", sum, term);
-  }
-
-  // Adds one term to each of `sums`.
-  std::string reduce_lanes(const std::vector<std::string>& sums) const {
-    const int width = static_cast<int>(sums.size());
-    std::string code = locate(plan_.inner, "inner", "term", "base", "at");
-    for (int n = 0; n < count_; ++n) {
-      if (is_located(plan_.access[n]) && !is_output(n)) code += load_lanes(n, width);
-    }
-    for (int lane = 0; lane < width; ++lane) {
-      code += format("site.reduce_index = term + {};\n", lane);
-      code += combine_into(sums[lane], call("_map", "", {true, false}, lane));
-    }
-    return code;
-  }
-
-  std::string finish() const {
-    std::string code;
-    std::string stores;
-    for (int n = 0; n < count_; ++n) {
-      if (!is_output(n)) continue;
-      code += format("const clarray_index at{0} = base{0};\n{1}", n, open_output(n, 1));
-      stores += store_output(n, 1);
-    }
-    return format("{}{};\n{}", code, call("_finish", "total, ", {false, true}), stores);
-  }
-
   const Plan& plan_;
   const dialect::Body& body_;
-  int count_;
+  Elements elements_;
+  int parts_;
+  Fields fields_;
 };
 
 }  // namespace
 
-std::string generate_source(const Plan& plan, const Tuning& tuning, bool has_fp64) {
-  const Generator generator(plan);
-  const std::string kernel = plan.in_column_tiles   ? generator.reduce_columns_kernel()
-                             : plan.is_reduction()  ? generator.reduce_kernel(tuning.cooperative)
-                             : tuning.loops_in_runs ? generator.map_runs_kernel()
-                                                    : generator.map_kernel();
+std::string generate_source(const Plan& plan, int parts, const Tuning& tuning, bool has_fp64) {
+  Generator generator(plan, parts, tuning);
   return format("#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_FP64 {:d}\n{}\n{}\n{}{}",
-                plan.wide, has_fp64, runtime::kernel_file("prelude.cl"), plan.command.body->source,
-                generator.numbers_type(), kernel);
+                plan.wide, has_fp64, runtime::kernel_file("prelude.cl"), plan.command->body->source,
+                generator.numbers_type(), generator.kernel());
 }
 
 }  // namespace clarray::engine

@@ -10,6 +10,9 @@ inline constexpr const char* kKernelName = "clarray_kernel";
 
 // A whole OpenCL C program for the plan. Its kernel takes the operands, the fault record if the
 // body may fault, the numbers, and then a reduction's own arguments (kernels/reduce.cl).
-std::string generate_source(const Plan& plan, const Tuning& tuning, bool has_fp64);
+//
+// With several `parts`, it is a batch: it takes all that once for each part, and the parts' groups
+// follow one another in one grid. A part's `first_group` is minus the number of groups before it.
+std::string generate_source(const Plan& plan, int parts, const Tuning& tuning, bool has_fp64);
 
 }  // namespace clarray::engine

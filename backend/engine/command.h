@@ -31,16 +31,17 @@ struct KernelCommand {
   std::optional<AxisSet> reduced;
 };
 
-// Work that the engine cannot see into: a transfer or a library call. If `enqueue` fails for
-// lack of memory, it is called again.
+// Work that the engine cannot see into: a transfer or a library call. It flushes the window, and
+// its arrays have their buffers by the time of `enqueue`, which is called again if it lacks memory.
 struct OpaqueCommand {
   std::vector<Array> reads, writes;
   std::function<void(runtime::Queue&)> enqueue;
   double steps = 0;  // an estimate of its work, which `steps_per_launch` should bound
 };
 
-// The one path to the device. Commands run in order on the calling thread's stream, and read their
-// inputs as they were before the command, whatever overlaps. `op` names the caller in messages.
+// The one path to the device. Commands act as if they ran in order on the calling thread's stream,
+// and read their inputs as they were before the command, whatever overlaps. `op` names the caller
+// in messages and profiles; an opaque command that does no work has no name.
 void submit(std::string_view op, KernelCommand command);
 void submit(std::string_view op, const OpaqueCommand& command);
 

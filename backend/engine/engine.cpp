@@ -1,18 +1,24 @@
 #include "engine/engine.h"
 
-#include "engine/arguments.h"
-#include "engine/codegen.h"
-#include "engine/faults.h"
+#include "engine/recovery.h"
 #include "runtime/events.h"
 #include "runtime/fail.h"
 #include "runtime/fork.h"
-#include "runtime/interpreter.h"
 #include "runtime/per_device.h"
 #include "runtime/status.h"
 
 namespace clarray::engine {
+namespace {
 
 using runtime::check;
+
+// A full window keeps the groups of its last few commands, which may be in mid-expression.
+constexpr uint64_t kYoungCommands = 16;
+
+// A piece with less work than this is not worth a flush of its own if another follows at once.
+constexpr double kShortSteps = 1e6;
+
+}  // namespace
 
 Engine& Engine::of(int device) {
   runtime::refuse_if_forked();
@@ -20,218 +26,235 @@ Engine& Engine::of(int device) {
 }
 
 Engine::Engine(int device)
-    : device_(device),
-      context_(runtime::Context::of(device)),
-      tuning_(tuning_for(context_.info())) {
-  fault_record_.buffer = buffer_holding(context_.handle(), std::string(sizeof(FaultRecord), '\0'));
+    : context_(runtime::Context::of(device)),
+      tuning_(tuning_for(context_.info())),
+      watcher_([this] { return look_at_window(); }),
+      scheduler_(tuning_),
+      launcher_(device, tuning_) {}
+
+void Engine::run(std::string_view op, KernelCommand command) {
+  const bool is_eager = fusion() == Fusion::kOff;
+  const auto pending = std::make_shared<Pending>(
+      Pending{std::string(op), {std::move(command.body), command.shape, {}, command.reduced},
+              context_.current_queue().get()});
+  pending->command.operands.reserve(command.operands.size());
+  for (const Operand& operand : command.operands) {
+    const Array* array = operand.array();
+    if (array != nullptr) refuse_if_mapped(array->allocation());
+    pending->command.operands.push_back(array != nullptr ? array->unheld() : operand);
+  }
+  if (pending->command.body->may_fault) pending->inbox = own_inbox();
+
+  while (!window_.add(pending)) flush({window_.last_serial() - kYoungCommands, false});
+  if (!is_eager && watcher_.wake()) return;
+  try {
+    flush();
+  } catch (...) {
+    window_.edit([&](Commands& commands) {
+      commands.erase(std::remove(commands.begin(), commands.end(), pending), commands.end());
+    });
+    throw;
+  }
 }
 
-cl_mem Engine::claim(runtime::Block* block) const {
-  if (block == nullptr) return nullptr;
-  if (block->map_count > 0) {
-    fail<ValueError>(
-        "an array is mapped to the host, so the device cannot use it or its views; delete what "
-        "map_to_host returned first");
+void Engine::flush() { flush({window_.last_serial()}); }
+
+void Engine::flush_quietly() { flush({window_.last_serial(), true, false}); }
+
+// Commands that were there at the last look are due, unless their groups have grown since.
+bool Engine::look_at_window() {
+  const uint64_t due = std::exchange(last_seen_, window_.last_serial());
+  if (is_stalled_) return false;
+  const uint64_t oldest = window_.edit(
+      [](const Commands& commands) { return commands.empty() ? 0 : commands.front()->serial; });
+  try {
+    if (has_launches_ || (oldest > 0 && oldest <= due)) flush({due, false, false, true});
+  } catch (...) {
+    is_stalled_ = true;  // the program's own next flush meets the failure
   }
-  if (block->mapped != nullptr) check(block->unmap(), "clEnqueueUnmapMemObject");
-  runtime::Queue* queue = context_.current_queue().get();
-  if (block->last_queue != queue) {
-    if (block->last_queue != nullptr) queue->wait(block->last_queue->mark());
-    block->last_queue = queue;
-  }
-  return block->buffer.get();
+  return oldest > 0 || has_launches_ || last_seen_ != due;
 }
 
-void Engine::wait_for_room(double steps) {
-  std::unique_lock lock = runtime::lock_patiently(mutex_);
-  const cl::Event backlog = context_.current_queue()->admit(steps / tuning_.steps_per_launch);
+// The lock is let go for each wait and compile, so another thread may take over at any step.
+void Engine::flush(const Request& request) {
+  Lock lock(mutex_, std::defer_lock);
+  if (!request.is_on_time) {
+    lock = runtime::lock_patiently(mutex_);
+  } else if (!lock.try_lock()) {
+    return;
+  }
+  if (request.reports) is_stalled_ = false;
+  for (bool may_schedule = true;;) {
+    if (!ready_.empty()) {
+      if (!advance(lock, request)) return;
+    } else if (!std::exchange(may_schedule, request.is_whole) || !schedule(request)) {
+      break;
+    }
+  }
+  has_launches_ = false;
+}
+
+// Returns false if nothing is due.
+bool Engine::schedule(const Request& request) {
+  return window_.edit([&](Commands& commands) {
+    if (commands.empty() || commands.front()->serial > request.due) return false;
+    const bool is_chance = std::exchange(was_on_time_, request.is_on_time) || request.is_on_time;
+    const uint64_t due = request.is_whole ? commands.back()->serial : request.due;
+    for (std::shared_ptr<Launch>& launch :
+         scheduler_.schedule(commands, {due, is_chance, context_.pool().spare_bytes()})) {
+      ready_.push_back(std::move(launch));
+    }
+    has_launches_ = true;
+    return true;
+  });
+}
+
+// Takes one step with the first launch, and returns whether the flush can go on.
+bool Engine::advance(Lock& lock, const Request& request) {
+  const std::shared_ptr<Launch> launch = ready_.front();
+  std::exception_ptr failure;
+  try {
+    if (const cl::Event backlog = launch->backlog; backlog.get() != nullptr) {
+      lock.unlock();
+      runtime::wait_for(backlog);
+      lock = runtime::lock_patiently(mutex_);
+      if (launch->backlog == backlog) launch->backlog = {};
+    } else if (skip_if_spoiled()) {
+      return true;
+    } else if (!launcher_.find_kernel(*launch)) {
+      build_kernel(lock, *launch);
+    } else {
+      enqueue_next(*launch);
+    }
+    return true;
+  } catch (const Error&) {
+    failure = std::current_exception();
+  }
+  if (!lock.owns_lock()) lock = runtime::lock_patiently(mutex_);
+  if (!ready_.empty() && ready_.front() == launch) return recover(lock, failure, request.reports);
+  if (request.reports) report(failure, context_.pool());
+  return false;
+}
+
+void Engine::build_kernel(Lock& lock, const Launch& launch) {
+  launch.queue().flush();
   lock.unlock();
-  if (backlog.get() != nullptr) runtime::wait_for(backlog);
+  Kernel kernel = launcher_.build(launch);
+  lock = runtime::lock_patiently(mutex_);
+  launcher_.keep(launch, std::move(kernel));
 }
 
-// Most drivers find memory for a buffer at its first use, and report a lack of it only then. Some
-// call that CL_OUT_OF_RESOURCES. That is also how a dead device answers, but then the wait fails.
+void Engine::enqueue_next(Launch& launch) {
+  runtime::Queue& queue = launch.queue();
+  const double steps = launcher_.next_steps(launch);
+  if (!launch.is_admitted) {
+    launch.backlog = queue.admit(steps / tuning_.steps_per_launch);
+    launch.is_admitted = true;
+    if (launch.backlog.get() != nullptr) return;
+  }
+  const bool is_done = launcher_.enqueue_next(launch);
+  launch.is_admitted = false;
+  if (is_done) {
+    for (const std::shared_ptr<Job>& job : launch.jobs) {
+      for (int n = 0; n < job->plan.operand_count(); ++n) {
+        if (is_written(job->passing(n))) note_written(*job->array(n));
+      }
+    }
+    ready_.pop_front();
+  }
+  // Or a driver may hold the work back while the device idles.
+  if (steps > kShortSteps || ready_.empty() || &ready_.front()->queue() != &queue) queue.flush();
+}
+
 template <typename Enqueue>
 void Engine::enqueue_with_retry(const Enqueue& enqueue) {
   for (const bool is_last : {false, true}) {
-    std::string failure;
+    std::exception_ptr failure;
     try {
-      const std::unique_lock lock = runtime::lock_patiently(mutex_);
+      const Lock lock = runtime::lock_patiently(mutex_);
       return enqueue();
-    } catch (const OutOfMemoryError& error) {
-      failure = error.what();
-    } catch (const DeviceError& error) {
-      if (error.status != CL_OUT_OF_RESOURCES) throw;
-      failure = error.what();
+    } catch (const Error&) {
+      failure = std::current_exception();
     }
-    if (is_last) context_.pool().fail_for_room(failure.substr(0, failure.find(':')));
+    if (is_last || !lacks_memory(failure)) report(failure, context_.pool());
     context_.reclaim_memory();
   }
 }
 
-Engine::Kernel& Engine::kernel_for(const Plan& plan) {
-  std::string key = plan.key();
-  std::unique_lock lock = runtime::lock_patiently(mutex_);
-  if (const auto found = kernels_.find(key); found != kernels_.end()) return found->second;
-  lock.unlock();
-
-  const DeviceInfo& info = context_.info();
-  const cl::Program& program = context_.programs().get(generate_source(plan, tuning_, info.fp64));
-  cl_int status = CL_SUCCESS;
-  cl::Kernel handle(program, kKernelName, &status);
-  check(status, "clCreateKernel");
-  size_t limit = 1;
-  check(clGetKernelWorkGroupInfo(handle.get(), runtime::device_handle(info),
-                                 CL_KERNEL_WORK_GROUP_SIZE, sizeof(limit), &limit, nullptr),
-        "clGetKernelWorkGroupInfo");
-  limit = std::min({limit, info.max_work_group_size, info.max_work_item_sizes[0]});
-  if (plan.is_reduction()) {
-    limit = std::min<uint64_t>(limit, info.local_memory / 2 / plan.command.body->accumulator_bytes);
-  }
-  int64_t group_size = tuning_.group_size;
-  while (group_size > 1 && static_cast<size_t>(group_size) > limit) group_size /= 2;
-
-  lock = runtime::lock_patiently(mutex_);
-  const auto [entry, is_new] = kernels_.try_emplace(std::move(key));
-  if (is_new) {
-    entry->second.handle = std::move(handle);
-    entry->second.group_size = group_size;
-  }
-  return entry->second;
-}
-
-void Engine::run(const KernelCommand& command) {
-  const Plan plan(command, tuning_, context_.info().max_parameter_bytes);
-  Kernel& kernel = kernel_for(plan);
-  // A driver may refuse a size that it reported. If the kernel has never run, nothing is half done.
-  for (int64_t group_size = kernel.group_size;; kernel.group_size = group_size /= 2) {
-    try {
-      return run_passes(plan, kernel, group_size);
-    } catch (const DeviceError& error) {
-      if (!runtime::is_refused_group(error.status) || kernel.has_run || group_size == 1) throw;
-    }
-  }
-}
-
-void Engine::run_passes(const Plan& plan, Kernel& kernel, int64_t group_size) {
-  if (!plan.is_reduction()) {
-    const int64_t groups = map_groups(plan, tuning_, group_size);
-    return run_in_pieces(plan, kernel, {Stage{}, group_size, groups}, estimate_steps(plan));
-  }
-  std::unique_ptr<runtime::Allocation> partials;
-  for (const Stage& stage : plan_stages(plan, tuning_, group_size)) {
-    const std::unique_ptr<runtime::Allocation> previous = std::move(partials);
-    const int64_t count = stage.splits > 1 ? plan.outer.shape.product() * stage.splits : 0;
-    partials = std::make_unique<runtime::Allocation>(device_,
-                                                     count * plan.command.body->accumulator_bytes);
-    const int64_t groups = reduce_groups(stage, tuning_, group_size);
-    run_in_pieces(plan, kernel, {stage, group_size, groups, previous.get(), partials.get()},
-                  previous ? 0 : estimate_steps(plan));
-  }
-}
-
-// Each launch is short, so that a display's watchdog does not kill it.
-void Engine::run_in_pieces(const Plan& plan, Kernel& kernel, Pass pass, double steps) {
-  const int64_t groups = pass.groups;
-  const int64_t piece = groups_per_launch(plan, tuning_, groups, pass.group_size, steps);
-  const int64_t pieces = ceil_divide(groups, piece);
-  // An elementwise command may work in place, so an interrupt must not come between its pieces.
-  if (!plan.is_reduction()) wait_for_room(steps);
-  for (int64_t first = 0; first < groups; first += piece) {
-    if (plan.is_reduction()) wait_for_room(steps / static_cast<double>(pieces));
-    pass.stage.first_group = first;
-    pass.groups = std::min(piece, groups - first);
-    enqueue_with_retry([&] { launch(plan, kernel, pass); });
-    context_.current_queue()->flush();  // or a driver may hold the work back while the device idles
-  }
-}
-
-void Engine::launch(const Plan& plan, Kernel& kernel, const Pass& pass) {
-  const dialect::Body& body = *plan.command.body;
-  Arguments arguments(kernel.handle);
-  for (const Operand& operand : plan.command.operands) {
-    if (const Array* array = operand.array()) {
-      arguments.add_buffer(claim(array->allocation().block()));
-    } else {
-      arguments.add_scalar(*operand.scalar());
-    }
-  }
-  if (body.may_fault) {
-    arguments.add_buffer(claim(&fault_record_));
-    suspects_.add_this_thread();
-  }
-  arguments.add_numbers(plan, pass.stage, context_.handle());
-  if (plan.is_reduction()) {
-    arguments.add_buffer(claim(pass.partials_in != nullptr ? pass.partials_in->block() : nullptr));
-    arguments.add_buffer(claim(pass.partials_out->block()));
-    if (tuning_.cooperative) arguments.add_local_memory(pass.group_size * body.accumulator_bytes);
-  }
-  const auto local = static_cast<size_t>(pass.group_size);
-  const size_t global = local * pass.groups;
-  check(clEnqueueNDRangeKernel(context_.current_queue()->handle().get(), kernel.handle.get(), 1,
-                               nullptr, &global, &local, 0, nullptr, nullptr),
-        "clEnqueueNDRangeKernel");
-  kernel.has_run = true;
-}
-
-void Engine::run(const OpaqueCommand& command) {
-  wait_for_room(command.steps);
+void Engine::run(std::string_view op, const OpaqueCommand& command) {
+  flush();
+  runtime::Queue& queue = *context_.current_queue();
+  const cl::Event backlog =
+      with_launcher([&](Launcher&) { return queue.admit(command.steps / tuning_.steps_per_launch); });
+  if (backlog.get() != nullptr) runtime::wait_for(backlog);
   enqueue_with_retry([&] {
+    Timeline& timeline = launcher_.timeline;
+    timeline.prepare(queue);
+    for (const Array& array : command.reads) refuse_if_spoiled(array);
     for (const std::vector<Array>* arrays : {&command.reads, &command.writes}) {
-      for (const Array& array : *arrays) claim(array.allocation().block());
+      for (const Array& array : *arrays) Launcher::claim(array.allocation(), queue);
     }
-    command.enqueue(*context_.current_queue());
+    const bool is_timed = timeline.is_on() && !op.empty();
+    const cl::Event before = is_timed ? queue.mark() : cl::Event();
+    command.enqueue(queue);
+    for (const Array& array : command.writes) note_written(array);
+    if (is_timed) timeline.add(std::string(op), 1, queue, before, queue.mark());
   });
-  context_.current_queue()->flush();
+  queue.flush();
 }
 
 void Engine::raise_faults() {
-  if (!suspects_.empty()) collect_fault();
+  if (!launcher_.suspects.empty()) collect_fault();
   raise_delivered_fault();
 }
 
 void Engine::collect_fault() {
   // The read cannot be interrupted, so a kernel on another stream is waited for first.
-  std::unique_lock lock = runtime::lock_patiently(mutex_);
+  runtime::Block& record = launcher_.fault_record;
   runtime::Queue& queue = *context_.current_queue();
-  const cl::Event done =
-      fault_record_.last_queue != &queue ? fault_record_.last_queue->mark() : cl::Event();
-  lock.unlock();
+  const cl::Event done = with_launcher([&](Launcher&) {
+    return record.last_queue != &queue ? record.last_queue->mark() : cl::Event();
+  });
   if (done.get() != nullptr) runtime::wait_for(done);
 
   const runtime::Blocking blocking;
   const std::lock_guard reading(mutex_);
   FaultRecord fault{};
-  claim(&fault_record_);
-  const cl::CommandQueue& handle = fault_record_.last_queue->handle();
-  check(handle.enqueueReadBuffer(fault_record_.buffer, CL_TRUE, 0, sizeof(fault), &fault),
+  Launcher::claim(&record, queue);
+  const cl::CommandQueue& handle = queue.handle();
+  check(handle.enqueueReadBuffer(record.buffer, CL_TRUE, 0, sizeof(fault), &fault),
         "clEnqueueReadBuffer");
   if (fault.kind != 0) {
     const std::vector<char> clear(sizeof(fault));  // some drivers can write only from the heap
-    check(handle.enqueueWriteBuffer(fault_record_.buffer, CL_TRUE, 0, clear.size(), clear.data()),
+    check(handle.enqueueWriteBuffer(record.buffer, CL_TRUE, 0, clear.size(), clear.data()),
           "clEnqueueWriteBuffer");
   }
-  suspects_.settle(fault);
+  launcher_.suspects.settle(fault);
 }
 
-std::byte* Engine::map(runtime::Block& block) {
+std::byte* Engine::map(const Array& array) {
   const runtime::Blocking blocking;
+  runtime::Allocation& allocation = array.allocation();
   std::byte* data = nullptr;
   enqueue_with_retry([&] {
-    if (block.map_count == 0) {
-      claim(&block);
-      block.mapped =
-          context_.current_queue()->map(block.buffer, CL_MAP_READ | CL_MAP_WRITE, 0, block.bytes);
+    refuse_if_spoiled(array);
+    if (allocation.map_count == 0) {
+      runtime::Queue& queue = *context_.current_queue();
+      Launcher::claim(allocation, queue);
+      runtime::Block& block = *allocation.block();
+      block.mapped = queue.map(block.buffer, CL_MAP_READ | CL_MAP_WRITE, 0, block.bytes);
     }
-    ++block.map_count;
-    data = block.mapped;
+    ++allocation.map_count;
+    allocation.has_value = true;
+    data = allocation.block()->mapped;
   });
   return data;
 }
 
-void Engine::unmap(runtime::Block& block) noexcept {
-  const std::unique_lock lock = runtime::lock_patiently(mutex_);
-  if (--block.map_count == 0) block.unmap();  // the next use reports a failure
+void Engine::unmap(const Array& array) noexcept {
+  const Lock lock = runtime::lock_patiently(mutex_);
+  runtime::Allocation& allocation = array.allocation();
+  if (--allocation.map_count == 0) allocation.block()->unmap();  // the next use reports a failure
 }
 
 }  // namespace clarray::engine

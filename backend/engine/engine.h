@@ -1,19 +1,18 @@
 #pragma once
 
 #include <atomic>
+#include <deque>
 #include <mutex>
-#include <string>
-#include <unordered_map>
 
-#include "engine/command.h"
-#include "engine/faults.h"
-#include "engine/plan.h"
-#include "runtime/allocation.h"
-#include "runtime/context.h"
+#include "engine/launcher.h"
+#include "engine/scheduler.h"
+#include "engine/watcher.h"
+#include "engine/window.h"
 
 namespace clarray::engine {
 
-// Runs one device's commands. Its window holds one command, so each is launched as it arrives.
+// Runs one device's commands. They wait in the window, are scheduled into launches at a flush, and
+// are enqueued by whichever thread flushes.
 class Engine {
  public:
   static Engine& of(int device);
@@ -21,54 +20,74 @@ class Engine {
 
   const Tuning& tuning() const { return tuning_; }
 
-  // These take commands that `submit` has checked.
-  void run(const KernelCommand& command);
-  void run(const OpaqueCommand& command);
+  // These take commands that `submit` has checked. If they throw, the command has no effect.
+  void run(std::string_view op, KernelCommand command);
+  void run(std::string_view op, const OpaqueCommand& command);
+
+  // Enqueues every command so far. A failure is thrown, and its command stays to be tried again.
+  void flush();
+
+  // The same, but a failure is left for the next `flush` to find.
+  void flush_quietly();
 
   // Throws the first fault that a kernel has found since the last call. It waits for the device
   // only if some kernel could have found one.
   void raise_faults();
 
-  // Lends the host a block that is not in use, and refuses commands on it until the last `unmap`.
-  std::byte* map(runtime::Block& block);
-  void unmap(runtime::Block& block) noexcept;
+  // Lends the host memory that is not in use, and refuses commands on it until the last `unmap`.
+  std::byte* map(const Array& array);
+  void unmap(const Array& array) noexcept;
+
+  // Calls `function` on the launcher, under the lock.
+  template <typename Function>
+  auto with_launcher(Function function) {
+    const Lock lock = runtime::lock_patiently(mutex_);
+    return function(launcher_);
+  }
 
  private:
-  struct Kernel {
-    cl::Kernel handle;
-    std::atomic<int64_t> group_size{1};
-    std::atomic<bool> has_run{false};
+  using Lock = std::unique_lock<std::mutex>;
+
+  // What a flush is for.
+  struct Request {
+    uint64_t due;             // the last command that it is about
+    bool is_whole = true;     // otherwise a group that has later commands may wait
+    bool reports = true;      // failures, to the program
+    bool is_on_time = false;  // the watcher's
   };
 
-  // One pass of a kernel over its work-groups. Only reductions have partial results.
-  struct Pass {
-    Stage stage;
-    int64_t group_size, groups;
-    const runtime::Allocation *partials_in, *partials_out;
-  };
-
-  Kernel& kernel_for(const Plan& plan);
-  void run_passes(const Plan& plan, Kernel& kernel, int64_t group_size);
-  void run_in_pieces(const Plan& plan, Kernel& kernel, Pass pass, double steps);
-  void launch(const Plan& plan, Kernel& kernel, const Pass& pass);
-  void wait_for_room(double steps);
+  void flush(const Request& request);
+  bool schedule(const Request& request);
+  bool advance(Lock& lock, const Request& request);
+  void build_kernel(Lock& lock, const Launch& launch);
+  void enqueue_next(Launch& launch);
+  bool look_at_window();
   void collect_fault();
 
   template <typename Enqueue>
   void enqueue_with_retry(const Enqueue& enqueue);
 
-  // Makes the current queue wait for the block's last use, and gives its buffer.
-  cl_mem claim(runtime::Block* block) const;
+  // In recovery.cpp. These act on the first launch in `ready_`.
+  bool recover(Lock& lock, const std::exception_ptr& failure, bool reports);
+  bool skip_if_spoiled();
+  void abandon(const std::string& failure);
+  void return_to_window();
 
-  int device_;
   runtime::Context& context_;
   Tuning tuning_;
-  // Guards all below, each block's queue and mapping, and a kernel from its first argument to its
-  // launch. A mapped copy or a compile in CLBlast holds it for long, but `wait_for` never does.
+  Window window_;
+  Watcher watcher_;
+  uint64_t last_seen_ = 0;  // by the watcher
+  std::atomic<bool> has_launches_{false};
+  std::atomic<bool> is_stalled_{false};  // by a failure, so the watcher keeps away
+
+  // Guards all below, and each allocation's block. It is taken before the window's lock. A mapped
+  // copy or a compile in CLBlast holds it for long, but `wait_for` never does.
   std::mutex mutex_;
-  std::unordered_map<std::string, Kernel> kernels_;  // by Plan::key
-  runtime::Block fault_record_;
-  Suspects suspects_;
+  Scheduler scheduler_;
+  Launcher launcher_;
+  std::deque<std::shared_ptr<Launch>> ready_;
+  bool was_on_time_ = false;  // the last schedule
 };
 
 }  // namespace clarray::engine

@@ -20,11 +20,6 @@ enum FaultKind : uint8_t { kIndex = 1, kAssert, kNegativePower };
 
 constexpr std::string_view kWhen = "found on the device, by an op since the last host read";
 
-const std::shared_ptr<FaultInbox>& own_inbox() {
-  thread_local const auto kInbox = std::make_shared<FaultInbox>();
-  return kInbox;
-}
-
 [[noreturn]] void throw_fault(const FaultRecord& fault) {
   switch (fault.kind) {
     case kIndex:
@@ -40,14 +35,19 @@ const std::shared_ptr<FaultInbox>& own_inbox() {
 
 }  // namespace
 
-void Suspects::add_this_thread() {
-  if (std::count(inboxes_.begin(), inboxes_.end(), own_inbox()) == 0)
-    inboxes_.push_back(own_inbox());
+const std::shared_ptr<FaultInbox>& own_inbox() {
+  thread_local const auto kInbox = std::make_shared<FaultInbox>();
+  return kInbox;
+}
+
+void Suspects::add(const std::shared_ptr<FaultInbox>& inbox) {
+  if (!inbox || std::count(inboxes_.begin(), inboxes_.end(), inbox) > 0) return;
+  inboxes_.push_back(inbox);
   empty_ = false;
 }
 
 void Suspects::settle(const FaultRecord& fault) {
-  add_this_thread();
+  add(own_inbox());
   for (const std::shared_ptr<FaultInbox>& inbox : std::exchange(inboxes_, {})) {
     const std::lock_guard lock(inbox->mutex);
     if (inbox->fault.kind == 0) inbox->fault = fault;

@@ -13,7 +13,9 @@ struct FaultRecord {
   int64_t value, extent;
 };
 
+// Where a thread is told of faults.
 struct FaultInbox;
+const std::shared_ptr<FaultInbox>& own_inbox();
 
 // The threads whose kernels may have written a device's record since it was last read. The record
 // does not say whose did, so each of them is told, and so is the reader, who may have the result.
@@ -21,7 +23,7 @@ struct FaultInbox;
 class Suspects {
  public:
   bool empty() const { return empty_; }
-  void add_this_thread();
+  void add(const std::shared_ptr<FaultInbox>& inbox);  // which may be null
 
   // Delivers the record just read, if it holds a fault, and forgets the suspects.
   void settle(const FaultRecord& fault);

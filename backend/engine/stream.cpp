@@ -30,10 +30,12 @@ void Stream::use() const { Context::of(device()).set_current_queue(queue_); }
 
 int Stream::device() const { return queue_->device(); }
 
-uintptr_t Stream::handle() const { return reinterpret_cast<uintptr_t>(queue_->handle().get()); }
+uintptr_t Stream::handle() const {
+  engine::Engine::of(device()).flush();
+ return reinterpret_cast<uintptr_t>(queue_->handle().get()); }
 
 Event Stream::record() const {
-  runtime::refuse_if_forked();
+  engine::Engine::of(device()).flush();
   return Event(runtime::share_handles<Event::State>(queue_->mark(), device()));
 }
 
@@ -52,6 +54,7 @@ void Stream::synchronize() const {
 }
 
 void synchronize(int device) {
+  engine::Engine::of(device).flush();
   Context::of(device).finish();
   engine::Engine::of(device).raise_faults();
 }

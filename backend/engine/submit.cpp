@@ -28,10 +28,7 @@ bool is_in_place(const KernelCommand& command, size_t input, size_t output) {
   if (command.reduced || is_raw(parameters[input].passing) || is_raw(parameters[output].passing)) {
     return false;
   }
-  const Array& a = *command.operands[input].array();
-  const Array& b = *command.operands[output].array();
-  return a.offset() == b.offset() && itemsize(a.dtype()) == itemsize(b.dtype()) &&
-         broadcast_strides(a, command.shape) == broadcast_strides(b, command.shape);
+  return is_same_view(*command.operands[input].array(), *command.operands[output].array(), command.shape, command.shape);
 }
 
 // A copy that repeats the elements of a broadcast view instead of storing them again.
@@ -88,8 +85,13 @@ void submit(std::string_view op, KernelCommand command) {
     }
   }
   if (!has_work(command)) return;
+  Engine& engine = Engine::of(device);
+  if (const size_t most = most_operands(engine.tuning()); command.operands.size() > most) {
+    fail<ValueError>("a kernel with {} arguments is more than this device takes, which is {}",
+                     command.operands.size(), most);
+  }
   separate_inputs(command);
-  Engine::of(device).run(command);
+  engine.run(op, std::move(command));
 }
 
 void submit(std::string_view op, const OpaqueCommand& command) {
@@ -99,7 +101,7 @@ void submit(std::string_view op, const OpaqueCommand& command) {
     check_device(op, array, device);
     check_writeable(op, array);
   }
-  Engine::of(device).run(command);
+  Engine::of(device).run(op, command);
 }
 
 }  // namespace clarray::engine

@@ -85,7 +85,7 @@ void download_staged(const Array& source, std::byte* destination) {
 // A blocking map cannot be interrupted, so this comes first and takes the long wait.
 void wait_for_uses(const Array& array) {
   cl::Event done;
-  engine::submit("map", OpaqueCommand{{array}, {}, [&](Queue& queue) { done = queue.mark(); }});
+  engine::submit("", OpaqueCommand{{array}, {}, [&](Queue& queue) { done = queue.mark(); }});
   runtime::wait_for(done);
 }
 
@@ -122,9 +122,9 @@ void download_contiguous(const Array& source, std::byte* destination) {
 // Keeps an array's memory, and keeps it mapped.
 struct Mapping {
   Array array;
-  std::byte* block = engine::Engine::of(array.device()).map(*array.allocation().block());
+  std::byte* block = engine::Engine::of(array.device()).map(array);
 
-  ~Mapping() { engine::Engine::of(array.device()).unmap(*array.allocation().block()); }
+  ~Mapping() { engine::Engine::of(array.device()).unmap(array); }
 };
 
 }  // namespace

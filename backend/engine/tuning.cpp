@@ -1,17 +1,19 @@
 #include "engine/tuning.h"
 
 #include <cstdlib>
+#include <map>
 
 #include "runtime/fail.h"
 
 namespace clarray::engine {
 namespace {
 
-// Here `busy_items` is for each compute unit.
+// Here `busy_items` and `bytes_per_second` are for each compute unit.
 constexpr std::pair<std::string_view, Tuning> kShapes[] = {
-    {"gpu", {true, false, 16, 16, 256, 2048, 16, 32}},
-    {"embedded", {false, false, 16, 16, 64, 1024, 64, 1}},  // its local memory is global memory
-    {"cpu", {false, true, 0, 64, 1, 8, 2048, 1}},
+    {"gpu", {true, false, 16, 256, 2048, 16, 32, 4, 16 << 10, 0.05, 6e-6, 10e9}},
+    // Its local memory is global memory.
+    {"embedded", {false, false, 16, 64, 1024, 64, 1, 4, 0, 0.5, 30e-6, 1e9}},
+    {"cpu", {false, true, 0, 1, 8, 8192, 1, 8, 32 << 10, 0.5, 10e-6, 5e9}},
 };
 
 // Watchdogs allow two seconds or more. The estimate is one step for each unit in each cycle, which
@@ -28,11 +30,21 @@ std::string_view shape_for(const DeviceInfo& device) {
 
 }  // namespace
 
+std::map<std::string, int64_t, std::less<>> knobs;  // TEMPORARY
+int64_t knob(const char* name, int64_t value) {
+  if (knobs.empty()) return value;
+  const auto found = knobs.find(name);
+  return found == knobs.end() ? value : found->second;
+}
+
 Tuning tuning_for(const DeviceInfo& device) {
   const std::string_view shape = shape_for(device);
   for (auto [name, tuning] : kShapes) {
     if (name != shape) continue;
     tuning.busy_items *= device.compute_units;
+    tuning.bytes_per_second *= device.compute_units;
+    tuning.tile_bytes = std::min<int64_t>(tuning.tile_bytes, device.local_memory / 2);
+    tuning.parameter_bytes = static_cast<int64_t>(device.max_parameter_bytes);
     tuning.steps_per_launch = kSecondsPerLaunch * 1e6 * device.compute_units *
                               std::max(device.clock_mhz, kSlowestClockMhz);
     return tuning;

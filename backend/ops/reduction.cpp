@@ -46,7 +46,6 @@ struct Fold {
   std::string_view result = "a";
   std::string_view term = "x";
   int inputs = 1;
-  bool has_divisor = false;
 };
 
 constexpr Fold kSum{"sum", "0", "a + b", "a | b"};
@@ -56,8 +55,6 @@ constexpr Fold kAll{"all", "1", "", "a & b"};
 constexpr Fold kMin{"min", "HIGHEST", "(T)a < (T)b || a != a ? a : b", "a & b"};
 constexpr Fold kMax{"max", "LOWEST", "(T)a > (T)b || a != a ? a : b", "a | b"};
 constexpr Fold kMean{"mean", "0", "a + b", "", "a / (T)site->reduce_size"};
-constexpr Fold kVar{"var", "0", "a + b", "", "a / divisor", "(x - w) * (x - w)", 2, true};
-constexpr Fold kStd{"std", "0", "a + b", "", "sqrt(a / divisor)", "(x - w) * (x - w)", 2, true};
 constexpr Fold kSumProducts{"sum_products", "0", "a + b", "a | b", "a", "(A)x * (A)w", 2};
 
 // float16 accumulates in float32.
@@ -68,7 +65,6 @@ const engine::BodyPtr& fold_body(const Fold& fold, Dtype dtype) {
     dialect::Body body;
     body.source = runtime::kernel_file("reductions/fold.cl");
     body.parameters.assign(fold.inputs, {dtype, Passing::kInput});
-    if (fold.has_divisor) body.parameters.push_back({widened(dtype), Passing::kUniform});
     body.parameters.push_back({widened(dtype), Passing::kOutput});
     body.accumulator_bytes = std::max(itemsize(dtype), 4);
     return ops::Recipe{dtype,
@@ -76,8 +72,7 @@ const engine::BodyPtr& fold_body(const Fold& fold, Dtype dtype) {
                        {{"A", is_float(dtype) ? "T" : "U"},
                         {"LOWEST", std::string(dialect::lowest_value(dtype))},
                         {"HIGHEST", std::string(dialect::highest_value(dtype))},
-                        {"INPUTS", fold.inputs == 1 ? "T x," : "T x, T w,"},
-                        {"SHARED", fold.has_divisor ? "T divisor," : ""},
+                        {"INPUTS", fold.inputs == 1 ? "T x" : "T x, T w"},
                         {"START", std::string(fold.start)},
                         {"TERM", std::string(fold.term)},
                         {"FOLD", std::string(dtype == Dtype::kBool ? fold.bool_fold : fold.fold)},
@@ -138,14 +133,19 @@ std::pair<Dtype, Dtype> average_dtypes(const Array& array, const ReduceOptions& 
   return {result, widened(is_float(result) ? result : natural)};
 }
 
-// Two passes, since the sum of squares less the squared sum cancels catastrophically.
-Array spread(const Fold& fold, const Array& array, const ReduceOptions& options) {
-  const Reduction reduction(fold.name, array, options);
+Array spread(std::string_view op, bool root, const Array& array, const ReduceOptions& options) {
+  const Reduction reduction(op, array, options);
   const auto [result, computed] = average_dtypes(array, options);
-  const Array centre = mean(array, {options.axes, true, computed});
+  const engine::BodyPtr body = ops::builtin_body(ops::typed_name(op, computed), [&, in = computed] {
+    dialect::Body moments;
+    moments.source = runtime::kernel_file("reductions/variance.cl");
+    moments.parameters = {{in, Passing::kInput}, {in, Passing::kUniform}, {in, Passing::kOutput}};
+    moments.accumulator_bytes = 4 * itemsize(in);
+    return ops::Recipe{in, moments, {{"ROOT", ops::flag(root)}}};
+  });
   const double divisor =
       std::max(static_cast<double>(reduction.axes().terms()) - options.ddof, 0.0);
-  return reduction.run(fold_body(fold, computed), result, {centre, divisor});
+  return reduction.run(body, result, {divisor});
 }
 
 Array find_extreme(std::string_view op, bool greatest, const Array& array,
@@ -168,6 +168,7 @@ Array find_extreme(std::string_view op, bool greatest, const Array& array,
     return ops::Recipe{dtype,
                        search,
                        {{"BEATS", greatest ? ">" : "<"},
+{"YIELDS", greatest ? "<=" : ">="},
                         {"START", std::string(start)},
                         {"HELD", itemsize(dtype) == 1 ? "int" : "T"}}};
   });
@@ -190,9 +191,9 @@ Array max(const Array& array, const ReduceOptions& options) {
 }
 Array any(const Array& array, const ReduceOptions& options) { return truth(kAny, array, options); }
 Array all(const Array& array, const ReduceOptions& options) { return truth(kAll, array, options); }
-Array var(const Array& array, const ReduceOptions& options) { return spread(kVar, array, options); }
+Array var(const Array& array, const ReduceOptions& options) { return spread("var", false, array, options); }
 Array stddev(const Array& array, const ReduceOptions& options) {
-  return spread(kStd, array, options);
+  return spread("std", true, array, options);
 }
 Array argmin(const Array& array, const ReduceOptions& options) {
   return find_extreme("argmin", false, array, options);

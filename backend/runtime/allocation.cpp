@@ -7,26 +7,45 @@
 namespace clarray::runtime {
 
 Allocation::Allocation(int device, uint64_t bytes)
-    : device_(device), bytes_(bytes), pool_(Context::of(device).pool()) {
-  if (bytes == 0) return;
-  try {
-    block_ = pool_.take(bytes);
-  } catch (const OutOfMemoryError&) {
-    Context& context = Context::of(device);
-    if (bytes > context.info().max_allocation) throw;
-    context.reclaim_memory();
-    block_ = pool_.take(bytes);
-  }
-}
+    : device_(device),
+      pool_(Context::of(device).pool()),
+      bytes_(bytes),
+      block_bytes_(pool_.block_bytes(bytes)) {}
 
 Allocation::~Allocation() {
-  if (is_forked())
-    static_cast<void>(block_.release());  // the pool may have been locked at the fork
+  // The pool may have been locked at the fork.
+  if (is_forked()) static_cast<void>(block_.release());
   if (block_) pool_.give_back(std::move(block_));
+}
+
+// Addresses start above any that a host pointer can have, and are never used twice.
+uint64_t Allocation::address() {
+  constexpr uint64_t kGap = 512;
+  static std::atomic<uint64_t> next{uint64_t{1} << 62};
+  if (uint64_t none = 0; bytes_ > 0 && address_ == none) {
+    address_.compare_exchange_strong(none, next.fetch_add(block_bytes_ + kGap));
+  }
+  return address_;
+}
+
+void Allocation::hold() {
+  if (holders_++ > 0 || bytes_ == 0 || pool_.reserve(block_bytes_)) return;
+  Context::of(device_).reclaim_memory();
+  if (!pool_.reserve(block_bytes_)) pool_.fail_to_allocate(bytes_);
+}
+
+void Allocation::let_go() noexcept {
+  if (--holders_ == 0) pool_.release(block_bytes_);
 }
 
 cl_mem Allocation::buffer() const { return block_ ? block_->buffer.get() : nullptr; }
 
-uint64_t Allocation::address() const { return block_ ? block_->address : 0; }
+void Allocation::take_block_from(Allocation& donor) { block_ = std::move(donor.block_); }
+
+Block* Allocation::place() {
+  if (!block_ && bytes_ > 0) block_ = pool_.take(block_bytes_);
+  if (!block_ && bytes_ > 0) pool_.fail_to_allocate(bytes_);
+  return block_.get();
+}
 
 }  // namespace clarray::runtime

@@ -2,15 +2,18 @@
 
 #include <CL/cl.h>
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
+#include <string>
 
 namespace clarray::runtime {
 
 struct Block;
 class Pool;
 
-// Device memory that an array and its views share. It returns to the pool when they are gone.
+// Device memory that an array and its views share. It counts against the pool's limit while they
+// hold it, but takes a block only at its first use, so a temporary that fusion removes has none.
 class Allocation {
  public:
   Allocation(int device, uint64_t bytes);
@@ -20,16 +23,39 @@ class Allocation {
 
   int device() const { return device_; }
   uint64_t bytes() const { return bytes_; }
+  uint64_t block_bytes() const { return block_bytes_; }
 
-  // These are null for zero bytes, which OpenCL cannot allocate.
+  // Synthetic, since OpenCL 1.2 buffers have none. Zero for zero bytes.
+  uint64_t address();
+
+  // Counts the views that a program can still reach. The first may throw OutOfMemoryError.
+  void hold();
+  void let_go() noexcept;
+  bool is_held() const { return holders_ > 0; }
+
+  // While the host has the memory mapped, the engine keeps the device away from it.
+  std::atomic<int> map_count{0};
+
+  // The rest is for the engine, under its lock.
+
+  // These are null before `place`, and for zero bytes, which OpenCL cannot allocate.
   Block* block() const { return block_.get(); }
   cl_mem buffer() const;
-  uint64_t address() const;
+
+  Block* place();
+  void take_block_from(Allocation& donor);
+
+  bool has_value = false;  // something has written it
+
+  // Why a command that was to write it never ran; empty while its contents are valid.
+  std::string failure;
 
  private:
   int device_;
-  uint64_t bytes_;
   Pool& pool_;
+  uint64_t bytes_, block_bytes_;
+  std::atomic<int> holders_{0};
+  std::atomic<uint64_t> address_{0};
   std::unique_ptr<Block> block_;
 };
 

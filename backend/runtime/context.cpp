@@ -43,6 +43,7 @@ struct OpenContexts {
 
   std::mutex mutex;
   std::vector<Context*> all;
+  std::vector<std::function<void()>> stops;
   std::vector<void (*)()> releases;
 };
 
@@ -51,6 +52,26 @@ OpenContexts& open_contexts() {
   return *kOpen;
 }
 std::atomic<bool> any_context_open{false};
+
+void stop_own_threads() {
+  if (is_forked() || !any_context_open) return;
+  std::unique_lock lock(open_contexts().mutex);
+  const std::vector<std::function<void()>> stops = open_contexts().stops;
+  lock.unlock();
+  for (const std::function<void()>& stop : stops) stop();
+}
+
+// A driver's compiler makes static objects as it goes, which exit destroys before it calls any
+// handler of ours. But first of all it destroys the exiting thread's thread-local objects.
+struct StopsOwnThreads {
+  ~StopsOwnThreads() { stop_own_threads(); }
+};
+#ifndef _WIN32
+[[maybe_unused]] const bool kIsMainThreadWatched = [] {
+  thread_local const StopsOwnThreads kAtExit;
+  return true;
+}();
+#endif
 
 cl::Context create_context(const cl::Device& device) {
   cl_platform_id platform = nullptr;
@@ -100,7 +121,7 @@ std::shared_ptr<Queue> Context::lend_queue() {
   const std::lock_guard lock(queues_mutex_);
   const auto is_free = [](const Queue& queue) { return !queue.is_lent; };
   const auto found = std::find_if(queues_.begin(), queues_.end(), is_free);
-  Queue& queue = found != queues_.end() ? *found : queues_.emplace_back(id_, handle_, device_);
+  Queue& queue = found != queues_.end() ? *found : queues_.emplace_back(id_, static_cast<int>(queues_.size()), handle_, device_);
   queue.is_lent = true;
   return {&queue, [](Queue* returned) { returned->is_lent = false; }};
 }
@@ -132,6 +153,11 @@ void Context::reclaim_memory() {
   pool_.trim();
 }
 
+void stop_at_exit(std::function<void()> stop) {
+  const std::lock_guard lock(open_contexts().mutex);
+  open_contexts().stops.push_back(std::move(stop));
+}
+
 void release_at_exit(void (*release)()) {
   std::atexit(drain_at_exit);  // again, so that it runs before the caller's statics are destroyed
   const std::lock_guard lock(open_contexts().mutex);
@@ -149,6 +175,7 @@ void set_current_device(int device) {
 
 void drain_devices() noexcept {
   if (runtime::is_forked() || !runtime::any_context_open) return;
+  runtime::stop_own_threads();
   runtime::wait_for_blocking_threads();
   runtime::OpenContexts& open = runtime::open_contexts();
   const std::lock_guard lock(open.mutex);
@@ -158,14 +185,6 @@ void drain_devices() noexcept {
     }
   }
   for (const auto release : std::exchange(open.releases, {})) release();
-}
-
-PoolUsage pool_usage(int device) { return runtime::Context::of(device).pool().usage(); }
-
-void trim_pool(int device) { runtime::Context::of(device).pool().trim(); }
-
-void set_pool_limit(uint64_t bytes, int device) {
-  runtime::Context::of(device).pool().set_limit(bytes);
 }
 
 }  // namespace clarray

@@ -2,6 +2,7 @@
 
 #include <CL/opencl.hpp>
 #include <deque>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -54,6 +55,9 @@ class Context {
   std::deque<Queue> queues_;
   std::shared_ptr<Queue> default_queue_;
 };
+
+// Calls `stop`, which ends a thread of clarray's own, before the devices are drained.
+void stop_at_exit(std::function<void()> stop);
 
 // Calls `release` at exit, once the devices are idle and while their drivers are still loaded.
 void release_at_exit(void (*release)());

@@ -9,6 +9,7 @@ namespace clarray::runtime {
 namespace {
 
 thread_local int open_scopes = 0;
+thread_local bool is_own_thread = false;
 std::atomic<int> blocking_threads{0};
 
 void start_blocking() {
@@ -61,7 +62,13 @@ std::unique_lock<std::mutex> lock_patiently(std::mutex& mutex) {
   return {mutex, std::adopt_lock};
 }
 
+void leave_interpreter_alone() {
+  is_own_thread = true;
+  open_scopes = 1;
+}
+
 void consult(Interpreter::Hook hook) {
+  if (is_own_thread) return;
   const Pause pause;
   hook();
 }

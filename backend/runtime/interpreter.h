@@ -35,6 +35,9 @@ std::unique_lock<std::mutex> lock_patiently(std::mutex& mutex);
 // Calls a hook under the interpreter's lock, even from within a `Blocking` scope.
 void consult(Interpreter::Hook hook);
 
+// Call this on a thread that the interpreter does not know. No hook is then called on it.
+void leave_interpreter_alone();
+
 // Returns once no thread is in a `Blocking` scope.
 void wait_for_blocking_threads();
 

@@ -1,7 +1,6 @@
 #include "runtime/pool.h"
 
 #include <algorithm>
-#include <atomic>
 #include <cstdlib>
 
 #include "runtime/fail.h"
@@ -18,17 +17,14 @@ constexpr uint64_t kGranule = 512;
 constexpr uint64_t kPeaksHeld = 3;
 constexpr uint64_t kAlwaysCached = uint64_t{64} << 20;
 
+// Blocks in use may pass the peak of reservations by one part in this many.
+constexpr uint64_t kSpareParts = 32;
+
 // Eight classes to each doubling, so at most an eighth of a block is wasted.
 uint64_t size_class(uint64_t bytes) {
   uint64_t step = kGranule;
   while (step * 16 < bytes) step *= 2;
   return (bytes + step - 1) / step * step;
-}
-
-// Addresses start above any that a host pointer can have, and are never used twice.
-uint64_t reserve_addresses(uint64_t bytes) {
-  static std::atomic<uint64_t> next{uint64_t{1} << 62};
-  return next.fetch_add(bytes + kGranule);
 }
 
 uint64_t limit_from_environment(uint64_t memory) {
@@ -54,11 +50,9 @@ cl_int Block::unmap() {
 }
 
 Pool::Pool(cl::Context context, const DeviceInfo& device)
-    : context_(std::move(context)), device_(device) {
-  usage_.limit = limit_from_environment(device.memory);
-}
+    : context_(std::move(context)), device_(device), limit_(limit_from_environment(device.memory)) {}
 
-std::unique_ptr<Block> Pool::take(uint64_t bytes) {
+uint64_t Pool::block_bytes(uint64_t bytes) const {
   const uint64_t largest = device_.max_allocation / kGranule * kGranule;
   if (bytes > largest) {
     fail<OutOfMemoryError>(
@@ -66,34 +60,51 @@ std::unique_ptr<Block> Pool::take(uint64_t bytes) {
         "batches",
         bytes, device_.name, largest);
   }
-  const uint64_t rounded = std::min(size_class(bytes), largest);
-  std::unique_lock lock(mutex_);
+  return std::min(size_class(bytes), largest);
+}
+
+bool Pool::reserve(uint64_t bytes) {
+  const uint64_t reserved = reserved_ += bytes;
+  if (reserved > capacity()) {
+    release(bytes);
+    return false;
+  }
+  uint64_t peak = peak_reserved_;
+  while (peak < reserved && !peak_reserved_.compare_exchange_weak(peak, reserved)) {
+  }
+  return true;
+}
+
+std::unique_ptr<Block> Pool::take(uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
   std::unique_ptr<Block> block;
-  if (const auto found = cached_.find(rounded); found != cached_.end() && !found->second.empty()) {
+  if (const auto found = cached_.find(bytes); found != cached_.end() && !found->second.empty()) {
     block = std::move(found->second.back());
     found->second.pop_back();
-    usage_.cached -= rounded;
-    --usage_.cached_blocks;
-  } else if (usage_.used + rounded <= capacity()) {
-    block = create(rounded);
+    cached_bytes_ -= bytes;
+    --cached_blocks_;
+  } else if (taken_ + bytes <= capacity()) {
+    block = create(bytes);
   }
-  if (!block) {
-    lock.unlock();
-    fail_for_room(fmt::format("cannot allocate {} bytes", bytes));
-  }
-  usage_.used += rounded;
-  peak_used_ = std::max(peak_used_, usage_.used);
+  if (block) taken_ += bytes;
   return block;
 }
 
 uint64_t Pool::capacity() const {
-  return usage_.limit > 0 ? std::min(usage_.limit, device_.memory) : device_.memory;
+  const uint64_t limit = limit_;
+  return limit > 0 ? std::min(limit, device_.memory) : device_.memory;
+}
+
+uint64_t Pool::spare_bytes() const {
+  const uint64_t peak = peak_reserved_;
+  const uint64_t most = std::min(peak + peak / kSpareParts, capacity());
+  return most - std::min<uint64_t>(most, taken_);
 }
 
 // Null if the driver has no room.
 std::unique_ptr<Block> Pool::create(uint64_t bytes) {
   // Drivers allocate lazily and fail late, so the cache keeps well clear of the device's size.
-  const uint64_t peak = std::max(peak_used_, usage_.used + bytes);
+  const uint64_t peak = std::max<uint64_t>(peak_reserved_, taken_ + bytes);
   const uint64_t most =
       std::min({capacity(), device_.memory / 4 * 3, std::max(kPeaksHeld * peak, kAlwaysCached)});
   evict_down_to(most - std::min(most, bytes));
@@ -107,7 +118,6 @@ std::unique_ptr<Block> Pool::create(uint64_t bytes) {
   if (is_out_of_memory(status) || status == CL_OUT_OF_RESOURCES) return nullptr;
   check(status, "clCreateBuffer");
   block->bytes = bytes;
-  block->address = reserve_addresses(bytes);
   return block;
 }
 
@@ -116,39 +126,47 @@ void Pool::give_back(std::unique_ptr<Block> block) {
   const uint64_t bytes = block->bytes;
   block->freed_at = ++frees_;
   cached_[bytes].push_back(std::move(block));
-  usage_.used -= bytes;
-  usage_.cached += bytes;
-  ++usage_.cached_blocks;
-  if (usage_.limit > 0) evict_down_to(usage_.limit);  // it may have been lowered meanwhile
+  taken_ -= bytes;
+  cached_bytes_ += bytes;
+  ++cached_blocks_;
+  if (limit_ > 0) evict_down_to(limit_);  // it may have been lowered meanwhile
 }
 
 void Pool::evict_down_to(uint64_t total) {
   const auto age = [&](const auto& entry) {
     return entry.second.empty() ? 0 : frees_ + 1 - entry.second.front()->freed_at;
   };
-  while (usage_.cached > 0 && usage_.used + usage_.cached > total) {
+  while (cached_bytes_ > 0 && taken_ + cached_bytes_ > total) {
     const auto oldest = std::max_element(cached_.begin(), cached_.end(),
                                          [&](auto& a, auto& b) { return age(a) < age(b); });
     oldest->second.pop_front();
-    usage_.cached -= oldest->first;
-    --usage_.cached_blocks;
+    cached_bytes_ -= oldest->first;
+    --cached_blocks_;
   }
 }
 
 void Pool::trim() {
   const std::lock_guard lock(mutex_);
   evict_down_to(0);
+  peak_reserved_ = reserved_.load();
 }
 
 void Pool::set_limit(uint64_t bytes) {
   const std::lock_guard lock(mutex_);
-  usage_.limit = bytes;
+  limit_ = bytes;
   evict_down_to(capacity());
 }
 
+// An array that has no block yet counts as having one from the cache.
 PoolUsage Pool::usage() {
   const std::lock_guard lock(mutex_);
-  return usage_;
+  const uint64_t used = reserved_, total = taken_ + cached_bytes_;
+  const uint64_t cached = total - std::min(total, used);
+  return {used, cached, cached > 0 ? cached_blocks_ : 0, limit_};
+}
+
+void Pool::fail_to_allocate(uint64_t bytes) {
+  fail_for_room(fmt::format("cannot allocate {} bytes", bytes));
 }
 
 void Pool::fail_for_room(const std::string& what) {

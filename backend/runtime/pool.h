@@ -1,6 +1,7 @@
 #pragma once
 
 #include <CL/opencl.hpp>
+#include <atomic>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -17,30 +18,38 @@ class Queue;
 struct Block {
   cl::Buffer buffer;
   uint64_t bytes = 0;
-  uint64_t address = 0;   // synthetic: OpenCL 1.2 buffers have none
   uint64_t freed_at = 0;  // by the pool's count of frees
 
   // The engine orders each use after the last one, also once the block has a new owner.
   Queue* last_queue = nullptr;
 
-  // While the host has the block mapped, the engine keeps the device away from it. If an unmap
-  // fails, `mapped` stays set with no count, and the next use tries again.
+  // If an unmap fails, this stays set, and the next use tries again.
   std::byte* mapped = nullptr;
-  int map_count = 0;
 
   // On the last queue. Gives OpenCL's status.
   cl_int unmap();
 };
 
 // Keeps freed buffers in size classes for reuse. Creating a buffer costs far more than a launch.
+//
+// Arrays reserve their bytes while they are held, which is what eager execution would have in use.
+// Blocks are taken later or never, and may be kept a little longer by commands that wait.
 class Pool {
  public:
   // The limit starts as CUPY_GPU_MEMORY_LIMIT says.
   Pool(cl::Context context, const DeviceInfo& device);
 
-  // At least `bytes`, padded to a multiple of 512. Throws OutOfMemoryError with the sizes.
+  // At least `bytes`, and a multiple of 512. Throws OutOfMemoryError if no buffer can be so large.
+  uint64_t block_bytes(uint64_t bytes) const;
+
+  // These take block sizes. Past the limit, `reserve` gives false and `take` gives null.
+  bool reserve(uint64_t bytes);
+  void release(uint64_t bytes) { reserved_ -= bytes; }
   std::unique_ptr<Block> take(uint64_t bytes);
   void give_back(std::unique_ptr<Block> block);
+
+  // What more can be taken while staying near the most that has been reserved at once.
+  uint64_t spare_bytes() const;
 
   void trim();
   void set_limit(uint64_t bytes);
@@ -48,6 +57,7 @@ class Pool {
 
   // Throws OutOfMemoryError, saying that `what` and how much the arrays hold.
   [[noreturn]] void fail_for_room(const std::string& what);
+  [[noreturn]] void fail_to_allocate(uint64_t bytes);
 
  private:
   std::unique_ptr<Block> create(uint64_t bytes);
@@ -59,9 +69,8 @@ class Pool {
   std::mutex mutex_;
   std::unordered_map<uint64_t, std::deque<std::unique_ptr<Block>>>
       cached_;  // by size, oldest first
-  PoolUsage usage_;
-  uint64_t peak_used_ = 0;
-  uint64_t frees_ = 0;
+  uint64_t cached_bytes_ = 0, cached_blocks_ = 0, frees_ = 0;
+  std::atomic<uint64_t> limit_, taken_{0}, reserved_{0}, peak_reserved_{0};
 };
 
 }  // namespace clarray::runtime

@@ -11,29 +11,44 @@ namespace {
 // However small they are. The driver holds host memory for each.
 constexpr int kCommandsInBatch = 512;
 
-cl::CommandQueue create_command_queue(const cl::Context& context, const cl::Device& device) {
+cl::CommandQueue create_command_queue(const cl::Context& context, const cl::Device& device, cl_command_queue_properties properties) {
   cl_int status = CL_SUCCESS;
-  cl::CommandQueue queue(context, device, 0, &status);
+  cl::CommandQueue queue(context, device, properties, &status);
   check(status, "clCreateCommandQueue");
   return queue;
 }
 
+void hold_back(const cl::CommandQueue& queue, const cl::Event& event) {
+  const std::vector<cl::Event> events{event};
+  check(queue.enqueueBarrierWithWaitList(&events), "clEnqueueBarrierWithWaitList");
+}
+
 }  // namespace
 
-Queue::Queue(int device, const cl::Context& context, const cl::Device& handle)
-    : device_(device), handle_(create_command_queue(context, handle)) {}
+Queue::Queue(int device, int number, const cl::Context& context, const cl::Device& handle)
+    : device_(device),
+      number_(number),
+      context_(context),
+      device_handle_(handle),
+      plain_(create_command_queue(context, handle, 0)) {}
+
+void Queue::set_timed(bool is_timed) {
+  if (is_timed == is_timed_) return;
+  if (timed_.get() == nullptr) {
+    timed_ = create_command_queue(context_, device_handle_, CL_QUEUE_PROFILING_ENABLE);
+  }
+  hold_back(is_timed ? timed_ : plain_, mark());
+  is_timed_ = is_timed;
+}
 
 cl::Event Queue::mark() {
   cl::Event event;
-  check(handle_.enqueueMarkerWithWaitList(nullptr, &event), "clEnqueueMarkerWithWaitList");
+  check(handle().enqueueMarkerWithWaitList(nullptr, &event), "clEnqueueMarkerWithWaitList");
   flush();  // or a wait for it might never end
   return event;
 }
 
-void Queue::wait(const cl::Event& event) {
-  const std::vector<cl::Event> events{event};
-  check(handle_.enqueueBarrierWithWaitList(&events), "clEnqueueBarrierWithWaitList");
-}
+void Queue::wait(const cl::Event& event) { hold_back(handle(), event); }
 
 cl::Event Queue::admit(double share) {
   cl::Event to_wait_for;
@@ -48,11 +63,11 @@ cl::Event Queue::admit(double share) {
 std::byte* Queue::map(const cl::Buffer& buffer, cl_map_flags flags, size_t offset, size_t bytes) {
   cl_int status = CL_SUCCESS;
   void* data =
-      handle_.enqueueMapBuffer(buffer, CL_TRUE, flags, offset, bytes, nullptr, nullptr, &status);
+      handle().enqueueMapBuffer(buffer, CL_TRUE, flags, offset, bytes, nullptr, nullptr, &status);
   check(status, "clEnqueueMapBuffer");
   return static_cast<std::byte*>(data);
 }
 
-void Queue::flush() { check(handle_.flush(), "clFlush"); }
+void Queue::flush() { check(handle().flush(), "clFlush"); }
 
 }  // namespace clarray::runtime

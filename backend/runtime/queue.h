@@ -9,10 +9,15 @@ namespace clarray::runtime {
 // An in-order command queue.
 class Queue {
  public:
-  Queue(int device, const cl::Context& context, const cl::Device& handle);
+  Queue(int device, int number, const cl::Context& context, const cl::Device& handle);
 
   int device() const { return device_; }
-  const cl::CommandQueue& handle() const { return handle_; }
+  int number() const { return number_; }  // among the device's queues
+  const cl::CommandQueue& handle() const { return is_timed_ ? timed_ : plain_; }
+
+  // Moves later commands to a twin whose events carry times, or back. Timing slows some drivers
+  // down, and cannot be switched on for a queue that exists. Not thread-safe with itself.
+  void set_timed(bool is_timed);
 
   // An event that completes after everything enqueued so far.
   cl::Event mark();
@@ -33,8 +38,11 @@ class Queue {
   std::atomic<bool> is_lent{false};  // to a stream
 
  private:
-  int device_;
-  cl::CommandQueue handle_;
+  int device_, number_;
+  const cl::Context& context_;
+  const cl::Device& device_handle_;
+  cl::CommandQueue plain_, timed_;
+  std::atomic<bool> is_timed_{false};
   double batch_filled_ = 0;
   cl::Event previous_batch_;
 };

@@ -24,7 +24,7 @@ void wait_until_unused(cl::Event& last_use) {
 
 StagingRing::StagingRing(int device, const cl::Context& context, const cl::Device& handle,
                          size_t chunk_bytes)
-    : chunk_bytes_(chunk_bytes), idle_queue_(device, context, handle) {
+    : chunk_bytes_(chunk_bytes), idle_queue_(device, -1, context, handle) {
   const size_t bytes = chunk_bytes * last_uses_.size();
   cl_int status = CL_SUCCESS;
   buffer_ = cl::Buffer(context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &status);

@@ -64,6 +64,7 @@ from clarray._core import (
     dot,
     expand_dims,
     flip,
+    flush,
     map_to_host,
     matmul,
     max,
@@ -77,6 +78,7 @@ from clarray._core import (
     reshape,
     result_type,
     rollaxis,
+    set_fusion,
     squeeze,
     stack,
     std,
@@ -115,6 +117,7 @@ from clarray._exchange import (
     get_array_module,
 )
 from clarray._kernels import ElementwiseKernel, ReductionKernel, fuse
+from clarray._profile import profile
 from clarray._routines import (
     allclose,
     array_equal,

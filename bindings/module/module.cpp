@@ -11,6 +11,7 @@ PYBIND11_MODULE(_core, module) {
   bind_interpreter();
   bind_errors(module);
   bind_devices(module);
+  bind_controls(module);
   bind_ndarray(module);
   bind_creation(module);
   bind_manipulation(module);

@@ -10,6 +10,7 @@ namespace py = pybind11;
 void bind_interpreter();
 void bind_errors(py::module_& module);
 void bind_devices(py::module_& module);
+void bind_controls(py::module_& module);
 void bind_ndarray(py::module_& module);
 void bind_creation(py::module_& module);
 void bind_manipulation(py::module_& module);

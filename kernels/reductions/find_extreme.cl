@@ -1,5 +1,5 @@
 // The index of the first extreme value, where NaN is the most extreme.
-//   BEATS  > or <; START is the value that beats nothing
+//   BEATS  > or <; YIELDS is <= or >=; START is the value that beats nothing
 //   HELD   T, or int if T is one byte: Mesa 22 loses the index that follows such a member
 
 typedef struct {
@@ -7,15 +7,16 @@ typedef struct {
   clarray_index index;
 } LOCAL(acc);
 
-// Its index is past the end, so that any element wins a tie with it.
+// If nothing beats START, every term equals it, and the first is the answer.
 LOCAL(acc) LOCAL(identity)(const clarray_site* site) {
-  const LOCAL(acc) none = {START, site->reduce_size};
+  const LOCAL(acc) none = {START, 0};
   return none;
 }
 
-LOCAL(acc) LOCAL(map)(T x, const clarray_site* site) {
-  const LOCAL(acc) candidate = {x, site->reduce_index};
-  return candidate;
+LOCAL(acc) LOCAL(add)(LOCAL(acc) a, T x, const clarray_site* site) {
+  const int wins = !(x YIELDS a.value) & (a.value == a.value);
+  const LOCAL(acc) winner = {wins ? x : a.value, wins ? site->reduce_index : a.index};
+  return winner;
 }
 
 LOCAL(acc) LOCAL(combine)(LOCAL(acc) a, LOCAL(acc) b, const clarray_site* site) {

@@ -34,7 +34,7 @@ class Array {
   bool is_c_contiguous() const;
   bool is_f_contiguous() const;
 
-  const runtime::Allocation& allocation() const { return *view_->allocation; }
+  runtime::Allocation& allocation() const { return *view_->allocation; }
   bool shares_allocation(const Array& other) const { return &allocation() == &other.allocation(); }
   uint64_t allocation_bytes() const;
 
@@ -48,18 +48,27 @@ class Array {
   }
   Array read_only() const;
 
+  // The same view, for the engine: it keeps the memory, but does not show that anyone wants it.
+  Array unheld() const;
+
  private:
   struct View {
+    View(std::shared_ptr<runtime::Allocation> allocation, bool holds, const Dims& shape,
+         const Dims& strides, int64_t offset, Dtype dtype, bool writeable);
+    View(const View&) = delete;
+    View& operator=(const View&) = delete;
+    ~View();
+
     std::shared_ptr<runtime::Allocation> allocation;
     int64_t offset;
     int64_t size;
     int device;
     Dtype dtype;
-    bool writeable;
+    bool holds, writeable;
     Dims shape, strides;
   };
 
-  explicit Array(const View& view) : view_(std::make_shared<View>(view)) {}
+  explicit Array(std::shared_ptr<const View> view) : view_(std::move(view)) {}
 
   std::shared_ptr<const View> view_;
 };

@@ -38,10 +38,10 @@ class Stream:
         return int(self._own.handle()) if self._own else 0
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Stream) and self.ptr == other.ptr
+        return isinstance(other, Stream) and self._own is other._own
 
     def __hash__(self) -> int:
-        return hash(self.ptr)
+        return hash(self._own)
 
     def __enter__(self) -> "Stream":
         device = self._queue.device()

@@ -1,0 +1,78 @@
+// The public calls that steer the engine or look into it.
+#include <cstdlib>
+
+#include "clarray/fusion.h"
+#include "clarray/profile.h"
+#include "engine/engine.h"
+#include "runtime/fail.h"
+#include "runtime/fork.h"
+
+namespace clarray {
+namespace {
+
+using engine::Engine;
+using engine::Launcher;
+
+constexpr std::string_view kFusionNames[] = {"off", "auto", "always"};  // in the order of Fusion
+
+std::atomic<Fusion>& fusion_mode() {
+  static std::atomic<Fusion> mode = [] {
+    const char* setting = std::getenv("CLARRAY_FUSION");
+    return setting == nullptr || *setting == '\0' ? Fusion::kAuto : fusion_named(setting);
+  }();
+  return mode;
+}
+
+// With no block still kept for a command that waits.
+runtime::Pool& settled_pool(int device) {
+  Engine::of(device).flush_quietly();
+  return runtime::Context::of(device).pool();
+}
+
+}  // namespace
+
+std::string_view name_of(Fusion mode) { return kFusionNames[static_cast<size_t>(mode)]; }
+
+Fusion fusion_named(std::string_view name) {
+  for (const Fusion mode : {Fusion::kOff, Fusion::kAuto, Fusion::kAlways}) {
+    if (name_of(mode) == name) return mode;
+  }
+  fail<ValueError>("the fusion mode (CLARRAY_FUSION) must be off, auto or always, not {}", name);
+}
+
+Fusion fusion() { return fusion_mode(); }
+void set_fusion(Fusion mode) { fusion_mode() = mode; }
+
+void flush(int device) { Engine::of(device).flush(); }
+
+int64_t compile_count(int device) {
+  return Engine::of(device).with_launcher([](Launcher& launcher) { return launcher.kernel_count(); });
+}
+
+PoolUsage pool_usage(int device) { return settled_pool(device).usage(); }
+void trim_pool(int device) { settled_pool(device).trim(); }
+void set_pool_limit(uint64_t bytes, int device) { settled_pool(device).set_limit(bytes); }
+
+Profile::Profile(int device) : device_(device) {
+  flush(device);
+  first_ = Engine::of(device).with_launcher([](Launcher& launcher) { return launcher.timeline.open(); });
+}
+
+Profile::~Profile() {
+  if (!is_running_ || runtime::is_forked()) return;
+  Engine::of(device_).with_launcher([](Launcher& launcher) { launcher.timeline.close(); });
+}
+
+std::vector<ProfileEntry> Profile::stop() {
+  if (!is_running_) fail<ValueError>("the profile has stopped already");
+  flush(device_);
+  runtime::Context::of(device_).finish();
+  return Engine::of(device_).with_launcher([&](Launcher& launcher) {
+    std::vector<ProfileEntry> entries = launcher.timeline.entries(first_);
+    launcher.timeline.close();
+    is_running_ = false;
+    return entries;
+  });
+}
+
+}  // namespace clarray

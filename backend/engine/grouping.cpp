@@ -1,0 +1,134 @@
+#include "engine/grouping.h"
+
+#include "engine/plan.h"
+
+namespace clarray::engine {
+namespace {
+
+// Past these, a kernel runs out of registers or takes long to compile.
+constexpr int kMostOperands = 64;
+constexpr size_t kMostSourceBytes = size_t{64} << 10;
+
+// A body with a loop is bound by its arithmetic, and a raw output needs a launch to itself.
+bool can_fuse(const Pending& pending) {
+  const dialect::Body& body = *pending.command.body;
+  return !pending.runs_alone && !body.loops &&
+         std::none_of(body.parameters.begin(), body.parameters.end(), [](const auto& parameter) {
+           return parameter.passing == dialect::Passing::kRawOutput;
+         });
+}
+
+Group group_of_one(const Graph& graph, int node) {
+  const dialect::Body& body = *graph.command(node).body;
+  Group group{node, node};
+  group.members.set(node);
+  group.barriers = graph.nodes[node].barriers;
+  group.operands = static_cast<int>(body.parameters.size());
+  group.source_bytes = body.source.size();
+  group.can_feed_reduction = !body.uses_index && !body.may_fault && !has_raw_parameter(body);
+  return group;
+}
+
+class Grouper {
+ public:
+  Grouper(const Graph& graph, const Tuning& tuning)
+      : graph_(graph), most_operands_(std::min(kMostOperands, most_operands(tuning))) {
+    groups_.reserve(graph.size());
+  }
+
+  void add(int node) {
+    Group group = group_of_one(graph_, node);
+    const CommandSet& needs = graph_.nodes[node].needs;
+    for (size_t n = 0; n < groups_.size() && needs.any(); ++n) {
+      if ((groups_[n].members & needs).any()) {
+        group.ancestors |= groups_[n].members | groups_[n].ancestors;
+      }
+    }
+    if (needs.any() && can_fuse(*graph_.nodes[node].pending)) join_producers(group, node);
+    groups_.push_back(group);
+  }
+
+  std::vector<Group> take() { return std::move(groups_); }
+
+ private:
+  // The latest producer goes first, since it may depend on the others.
+  void join_producers(Group& group, int node) {
+    for (auto n = static_cast<int>(groups_.size()) - 1; n >= 0; --n) {
+      Group& producer = groups_[n];
+      int handed_on = 0;
+      for (size_t k = 0; k < graph_.command(node).operands.size(); ++k) {
+        const int source = graph_.use(node, k).producer;
+        if (source >= 0 && producer.members[source]) ++handed_on;
+      }
+      if (handed_on == 0 || !can_join(producer, group)) continue;
+      const int operands = producer.operands + group.operands - handed_on;
+      if (operands > most_operands_ ||
+          producer.source_bytes + group.source_bytes > kMostSourceBytes) {
+        producer.is_cut_short = group.is_cut_short = true;
+        continue;
+      }
+      group.operands = operands;
+      absorb(group, producer);
+      groups_.erase(groups_.begin() + n);
+    }
+  }
+
+  bool can_join(const Group& producer, const Group& group) const {
+    const Pending& last = *graph_.nodes[producer.last].pending;
+    const Pending& consumer = *graph_.nodes[group.last].pending;
+    if (!can_fuse(last) || last.command.reduced || last.queue != consumer.queue) return false;
+    if (consumer.command.reduced && !(producer.can_feed_reduction && lies_one_way(producer))) {
+      return false;
+    }
+    const CommandSet members = producer.members | group.members;
+    if (((producer.barriers | group.barriers) & members).any()) return false;
+    const CommandSet before = (producer.ancestors | group.ancestors) & ~members;
+    return std::none_of(groups_.begin(), groups_.end(), [&](const Group& between) {
+      return (between.members & before).any() && (between.ancestors & members).any();
+    });
+  }
+
+  // A reduction has no tiles, so it would read a transposed array slowly.
+  bool lies_one_way(const Group& group) const {
+    AxisSet axes;
+    group.for_members([&](int node) {
+      const KernelCommand& command = graph_.command(node);
+      for (const Operand& operand : command.operands) {
+        if (operand.array() == nullptr) continue;
+        const int axis =
+            fastest_axis(command.shape, broadcast_strides(*operand.array(), command.shape));
+        if (axis >= 0) axes.set(axis);
+      }
+    });
+    return axes.count() <= 1;
+  }
+
+  void absorb(Group& group, const Group& producer) {
+    group.first = std::min(group.first, producer.first);
+    group.members |= producer.members;
+    group.ancestors |= producer.ancestors;
+    group.barriers |= producer.barriers;
+    group.source_bytes += producer.source_bytes;
+    group.can_feed_reduction = group.can_feed_reduction && producer.can_feed_reduction;
+    group.is_cut_short = group.is_cut_short || producer.is_cut_short;
+    for (Group& other : groups_) {
+      if ((other.ancestors & group.members).any()) other.ancestors |= group.members | group.ancestors;
+    }
+  }
+
+  const Graph& graph_;
+  int most_operands_;
+  std::vector<Group> groups_;
+};
+
+}  // namespace
+
+std::vector<Group> find_groups(const Graph& graph, const Tuning& tuning) {
+  Grouper grouper(graph, tuning);
+  for (int node = 0; node < graph.size(); ++node) {
+    if (graph.nodes[node].is_live) grouper.add(node);
+  }
+  return grouper.take();
+}
+
+}  // namespace clarray::engine

@@ -1,0 +1,226 @@
+#include "engine/launcher.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "engine/codegen.h"
+#include "runtime/discovery.h"
+#include "runtime/fail.h"
+#include "runtime/status.h"
+
+namespace clarray::engine {
+namespace {
+
+using runtime::check;
+
+// The `first_group` of a batch's unused part, which no work-group reaches.
+constexpr int64_t kUnreachedGroup = -(int64_t{1} << 30);
+
+// "subtract+exp+sum"
+std::string label_of(const Launch& launch) {
+  std::string label;
+  for (const std::shared_ptr<Pending>& source : launch.first().sources) {
+    label.append(label.empty() ? "" : "+").append(source->op);
+  }
+  return label;
+}
+
+void print_if_asked(const Launch& launch, const std::string& source) {
+  const char* wanted = std::getenv("CLARRAY_PRINT_KERNELS");
+  if (wanted == nullptr || std::string_view(wanted) != "1") return;
+  std::string label = label_of(launch);
+  std::replace_if(label.begin(), label.end(), [](char c) { return c >= 0 && c < ' '; }, ' ');
+  std::fputs(fmt::format("// clarray kernel: {}\n{}\n", label, source).c_str(), stderr);
+}
+
+double steps_of(const Launch& launch) {
+  double steps = 0;
+  for (const std::shared_ptr<Job>& job : launch.jobs) steps += estimate_steps(*job->command);
+  return launch.stage == 0 ? steps : 0;
+}
+
+void hand_over_blocks(const Job& job) {
+  for (int n = 0; n < job.plan.operand_count(); ++n) {
+    if (job.donors[n] < 0) continue;
+    job.array(n)->allocation().take_block_from(job.array(job.donors[n])->allocation());
+  }
+}
+
+}  // namespace
+
+void refuse_if_mapped(const runtime::Allocation& allocation) {
+  if (allocation.map_count == 0) return;
+  fail<ValueError>(
+      "an array is mapped to the host, so the device cannot use it or its views; delete what "
+      "map_to_host returned first");
+}
+
+Launcher::Launcher(int device, const Tuning& tuning)
+    : device_(device), context_(runtime::Context::of(device)), tuning_(tuning) {
+  fault_record.buffer = buffer_holding(context_.handle(), std::string(sizeof(FaultRecord), '\0'));
+}
+
+cl_mem Launcher::claim(runtime::Allocation& allocation, runtime::Queue& queue) {
+  refuse_if_mapped(allocation);
+  return claim(allocation.place(), queue);
+}
+
+cl_mem Launcher::claim(runtime::Block* block, runtime::Queue& queue) {
+  if (block == nullptr) return nullptr;
+  if (block->mapped != nullptr) check(block->unmap(), "clEnqueueUnmapMemObject");
+  if (block->last_queue != &queue) {
+    if (block->last_queue != nullptr) queue.wait(block->last_queue->mark());
+    block->last_queue = &queue;
+  }
+  return block->buffer.get();
+}
+
+bool Launcher::find_kernel(Launch& launch) {
+  if (launch.kernel != nullptr) return true;
+  auto& kernels = launch.parts > 1 ? batch_kernels_ : kernels_;
+  const auto found = kernels.find(launch.first().key);
+  if (found != kernels.end()) launch.kernel = &found->second;
+  return launch.kernel != nullptr;
+}
+
+void Launcher::keep(const Launch& launch, Kernel kernel) {
+  (launch.parts > 1 ? batch_kernels_ : kernels_).try_emplace(launch.first().key, std::move(kernel));
+}
+
+Kernel Launcher::build(const Launch& launch) const {
+  const Plan& plan = launch.first().plan;
+  const DeviceInfo& info = context_.info();
+  const std::string source = generate_source(plan, launch.parts, tuning_, info.fp64);
+  print_if_asked(launch, source);
+  cl_int status = CL_SUCCESS;
+  cl::Kernel handle(context_.programs().get(source), kKernelName, &status);
+  check(status, "clCreateKernel");
+  size_t limit = 1;
+  check(clGetKernelWorkGroupInfo(handle.get(), runtime::device_handle(info),
+                                 CL_KERNEL_WORK_GROUP_SIZE, sizeof(limit), &limit, nullptr),
+        "clGetKernelWorkGroupInfo");
+  limit = std::min({limit, info.max_work_group_size, info.max_work_item_sizes[0]});
+  if (plan.is_reduction()) {
+    const int item_bytes = plan.outputs_at_once() * plan.command->body->accumulator_bytes;
+    limit = std::min<uint64_t>(limit, info.local_memory / 2 / item_bytes);
+  }
+  int64_t group_size = tuning_.group_size;
+  while (group_size > 1 && static_cast<size_t>(group_size) > limit) group_size /= 2;
+  return {std::move(handle), group_size, launch.parts};
+}
+
+void Launcher::plan_passes(Launch& launch) const {
+  launch.group_size = launch.kernel->group_size;
+  launch.stages = plan_stages(launch.first().plan, tuning_, launch.group_size);
+  for (size_t n = 1; n < launch.jobs.size(); ++n) {
+    launch.stages[0].groups += map_stage(launch.jobs[n]->plan, tuning_, launch.group_size).groups;
+  }
+  launch.partials_out.reset();
+}
+
+// Each piece is short, so that a display's watchdog does not kill it. A batch is short already.
+int64_t Launcher::next_groups(const Launch& launch) const {
+  const Stage& stage = launch.stages[launch.stage];
+  if (launch.parts > 1) return stage.groups;
+  return std::min(stage.groups - stage.first_group,
+                  groups_per_launch(tuning_, stage.groups, launch.group_size, steps_of(launch)));
+}
+
+double Launcher::next_steps(Launch& launch) const {
+  if (launch.stages.empty()) plan_passes(launch);
+  return steps_of(launch) * static_cast<double>(next_groups(launch)) /
+         static_cast<double>(launch.stages[launch.stage].groups);
+}
+
+// With no queue, the job's buffers are left out.
+void Launcher::add_job(Arguments& arguments, const Job& job, const Stage& stage,
+                       runtime::Queue* queue) {
+  for (int n = 0; n < job.plan.operand_count(); ++n) {
+    if (const Array* array = job.array(job.donors[n] < 0 ? n : job.donors[n])) {
+      arguments.add_buffer(queue != nullptr ? claim(array->allocation(), *queue) : nullptr);
+    } else {
+      arguments.add_scalar(*job.command->operands[n].scalar());
+    }
+  }
+  if (job.command->body->may_fault) {
+    arguments.add_buffer(queue != nullptr ? claim(&fault_record, *queue) : nullptr);
+    for (const std::shared_ptr<Pending>& source : job.sources) suspects.add(source->inbox);
+  }
+  arguments.add_numbers(job.plan, stage, context_.handle());
+}
+
+// A part that an earlier launch used must not keep its buffers, which may be gone.
+void Launcher::add_batch(Arguments& arguments, const Launch& launch) {
+  const int count = static_cast<int>(launch.jobs.size());
+  int& parts_in_use = launch.kernel->parts_in_use;
+  parts_in_use = std::max(parts_in_use, count);
+  int64_t groups_before = 0;
+  for (int part = 0; part < parts_in_use; ++part) {
+    const Job& job = *launch.jobs[part < count ? part : 0];
+    Stage stage = map_stage(job.plan, tuning_, launch.group_size);
+    stage.first_group = part < count ? -groups_before : kUnreachedGroup;
+    groups_before += stage.groups;
+    add_job(arguments, job, stage, part < count ? &launch.queue() : nullptr);
+  }
+  parts_in_use = count;
+}
+
+void Launcher::enqueue_piece(Launch& launch, int64_t groups) {
+  const Plan& plan = launch.first().plan;
+  const Stage& stage = launch.stages[launch.stage];
+  runtime::Queue& queue = launch.queue();
+  timeline.prepare(queue);
+  Arguments arguments(launch.kernel->handle);
+  if (launch.parts > 1) {
+    add_batch(arguments, launch);
+  } else {
+    add_job(arguments, launch.first(), stage, &queue);
+  }
+  if (plan.is_reduction()) {
+    const int64_t bytes = plan.command->body->accumulator_bytes;
+    if (!launch.partials_out && stage.splits > 1) {
+      launch.partials_out = std::make_unique<runtime::Allocation>(
+          device_, plan.outer.shape.product() * stage.splits * bytes);
+    }
+    for (const auto* partials : {&launch.partials_in, &launch.partials_out}) {
+      arguments.add_buffer(*partials ? claim(**partials, queue) : nullptr);
+    }
+    if (tuning_.cooperative) {
+      arguments.add_local_memory(launch.group_size * plan.outputs_at_once() * bytes);
+    }
+  }
+  const auto local = static_cast<size_t>(launch.group_size);
+  const size_t global = local * groups;
+  cl::Event event;
+  check(clEnqueueNDRangeKernel(queue.handle().get(), launch.kernel->handle.get(), 1, nullptr,
+                               &global, &local, 0, nullptr, timeline.is_on() ? &event() : nullptr),
+        "clEnqueueNDRangeKernel");
+  if (!timeline.is_on()) return;
+  const auto ops = static_cast<int>(launch.jobs.size() * launch.first().sources.size());
+  timeline.add(label_of(launch), launch.has_begun ? 0 : ops, queue, {}, event);
+}
+
+bool Launcher::enqueue_next(Launch& launch) {
+  Kernel& kernel = *launch.kernel;
+  const int64_t groups = next_groups(launch);
+  try {
+    enqueue_piece(launch, groups);
+  } catch (const DeviceError& error) {
+    // A driver may refuse a size that it reported. If the kernel has never run, nothing is half done.
+    if (!runtime::is_refused_group(error.status) || kernel.has_run || launch.group_size == 1) throw;
+    kernel.group_size = launch.group_size / 2;
+    plan_passes(launch);
+    return false;
+  }
+  kernel.has_run = launch.has_begun = true;
+
+  Stage& stage = launch.stages[launch.stage];
+  stage.first_group += groups;
+  if (stage.first_group < stage.groups) return false;
+  launch.partials_in = std::move(launch.partials_out);
+  if (++launch.stage < launch.stages.size()) return false;
+  for (const std::shared_ptr<Job>& job : launch.jobs) hand_over_blocks(*job);
+  return true;
+}
+
+}  // namespace clarray::engine

@@ -1,0 +1,134 @@
+#include "engine/stages.h"
+
+namespace clarray::engine {
+namespace {
+
+// A work-item adds at most this many terms in a row, in blocks, which bounds rounding error.
+constexpr int64_t kLongestRun = 4096;
+
+// Rows that a lone work-item takes down a column: few enough that its neighbour finds them cached.
+constexpr int64_t kCachedRows = 128;
+
+// A CPU's totals take their terms with no blocks, so each takes only a block's worth.
+constexpr int64_t kRunWithoutBlocks = 64;
+
+// Loads in flight for each work-item, for which even a short row is shared less widely.
+constexpr int64_t kFewestLoads = 4;
+
+constexpr int64_t kRunMultiple = 64;  // so that a CPU's work-items share no cache line
+
+// What an element costs, in steps. How often a body's own loop turns is anyone's guess.
+constexpr double kStepsPerElement = 16;
+constexpr double kStepsPerLoop = 1024;
+
+// A grid's size must fit the 32-bit size_t of some devices.
+constexpr int64_t kLargestGrid = int64_t{1} << 30;
+
+// The work-items of a group that share one unit. The rest of the group takes other units.
+int64_t choose_lanes(const Summation& summation, int64_t steps, const Tuning& tuning,
+                     int64_t group_size) {
+  const int64_t coalesced = std::min(knob("coalesced", tuning.coalesced_items), group_size);
+  int64_t lanes = group_size;
+  if (!summation.by_rows) lanes /= std::min(power_of_two_ceil(summation.units), std::min(knob("slots", coalesced), group_size));
+  lanes = std::min(lanes, power_of_two_ceil(steps));
+  // Where outputs alone fill the device, longer runs beat a deeper tree.
+  while (lanes > 1 && summation.units * lanes > tuning.busy_items) {
+    const bool splits_loads = summation.by_rows && lanes <= coalesced;
+    if (steps >= lanes * (splits_loads ? knob("loads", kFewestLoads) : knob("least", tuning.least_steps))) break;
+    lanes /= 2;
+  }
+  return lanes;
+}
+
+void split_terms(Stage& stage, int64_t terms_at_once, int64_t splits) {
+  const int64_t turn = stage.lanes * terms_at_once;
+  stage.chunk = std::max<int64_t>(ceil_divide(ceil_divide(stage.terms, turn), splits), 1) * turn;
+  stage.splits = std::max<int64_t>(ceil_divide(stage.terms, stage.chunk), 1);
+}
+
+// The order of summation follows from `plan.summation` and the counts of outputs and terms alone.
+void share_on_gpu(Stage& stage, const Plan& plan, const Tuning& tuning, int64_t group_size) {
+  const Summation& summation = plan.summation;
+  const int64_t sharers = tuning.cooperative ? group_size : 1;
+  const int64_t width = summation.by_rows && stage.from_partials == 0 ? summation.width : 1;
+  const int64_t steps = std::max<int64_t>(ceil_divide(stage.terms, width), 1);
+  stage.lanes = choose_lanes(summation, steps, tuning, sharers);
+  const int64_t slots = sharers / stage.lanes;
+  stage.lane_shift = summation.by_rows ? 0 : log2_ceil(slots);
+  stage.slot_shift = summation.by_rows ? log2_ceil(stage.lanes) : 0;
+
+  const int64_t run = ceil_divide(steps, stage.lanes);
+  const int64_t longest_run = summation.by_rows || tuning.cooperative ? kLongestRun : kCachedRows;
+  const int64_t to_fill_device =
+      ceil_divide(tuning.busy_items * knob("busy", 4) / 4, ceil_divide(summation.units, slots) * sharers);
+  const int64_t splits = run <= knob("alone", 0) ? 1 : std::min(to_fill_device, run / knob("least", tuning.least_steps));
+  split_terms(stage, width, std::max(splits, ceil_divide(run, longest_run)));
+  stage.tiles = ceil_divide(plan.units(), slots);
+  stage.groups = ceil_divide(stage.tiles * stage.splits, group_size / sharers);
+}
+
+void share_on_cpu(Stage& stage, const Plan& plan, const Tuning& tuning) {
+  const int64_t outputs = plan.outer.shape.product();
+  const int64_t terms = std::max<int64_t>(stage.terms, 1);
+  stage.lanes = plan.summation.by_rows
+                    ? std::min(power_of_two_ceil(ceil_divide(terms, kFewestLoads)), kMostRowLanes)
+                    : 1;
+  split_terms(stage, 1, ceil_divide(terms, stage.lanes * kRunWithoutBlocks));
+  const int64_t row = plan.outer.shape.back();
+  stage.tiles = plan.summation.by_rows
+                    ? ceil_divide(outputs, ceil_divide(tuning.least_steps, stage.chunk))
+                    : outputs / row * ceil_divide(row, kColumnTile);
+  stage.groups = stage.tiles * stage.splits;
+}
+
+}  // namespace
+
+Stage map_stage(const Plan& plan, const Tuning& tuning, int64_t group_size) {
+  const Dims& shape = plan.outer.shape;
+  const int64_t size = shape.product();
+  Stage stage{};
+  if (plan.form == Form::kMapTiles) {
+    const int64_t rows = shape[shape.size() - 2];
+    stage.groups = size / rows / shape.back() * ceil_divide(rows, plan.tile_down) *
+                   ceil_divide(shape.back(), plan.tile_across);
+  } else if (plan.form == Form::kMapRuns) {
+    const int64_t run = std::max(ceil_divide(size, tuning.busy_items), tuning.least_steps);
+    stage.chunk = ceil_divide(run, kRunMultiple) * kRunMultiple;
+    stage.groups = ceil_divide(size, stage.chunk);
+  } else {
+    stage.groups = ceil_divide(size, group_size * plan.width);
+  }
+  return stage;
+}
+
+std::vector<Stage> plan_stages(const Plan& plan, const Tuning& tuning, int64_t group_size) {
+  if (!plan.is_reduction()) return {map_stage(plan, tuning, group_size)};
+  std::vector<Stage> stages;
+  for (int64_t terms = plan.inner.shape.product(); stages.empty() || terms > 1;
+       terms = stages.back().splits) {
+    Stage stage{};
+    stage.terms = terms;
+    stage.from_partials = stages.empty() ? 0 : 1;
+    if (plan.form == Form::kReduce) {
+      share_on_gpu(stage, plan, tuning, group_size);
+    } else {
+      share_on_cpu(stage, plan, tuning);
+    }
+    stages.push_back(stage);
+  }
+  return stages;
+}
+
+double estimate_steps(const KernelCommand& command) {
+  return static_cast<double>(command.shape.product()) * command.body->fused_bodies *
+         (command.body->loops ? kStepsPerLoop : kStepsPerElement);
+}
+
+int64_t groups_per_launch(const Tuning& tuning, int64_t groups, int64_t group_size, double steps) {
+  const double share = std::min(1.0, tuning.steps_per_launch / std::max(steps, 1.0));
+  const auto within_time = static_cast<int64_t>(share * static_cast<double>(groups));
+  const int64_t busy = ceil_divide(tuning.busy_items, group_size);  // fewer would be no sooner done
+  return std::min(std::max(within_time, busy), kLargestGrid / group_size);
+}
+
+}  // namespace clarray::engine

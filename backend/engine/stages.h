@@ -1,0 +1,33 @@
+// How a plan's work is shared out: among passes, launches, work-groups and work-items.
+#pragma once
+
+#include <vector>
+
+#include "engine/plan.h"
+
+namespace clarray::engine {
+
+// The totals that one work-item keeps in kernels/reduce_columns.cl and in kernels/reduce_rows.cl.
+inline constexpr int64_t kColumnTile = 1024, kMostRowLanes = 256;
+
+// One pass of a kernel. A map has one. A reduction's first reads the inputs, and any others read
+// partial results; kernels/reduce.cl explains their fields.
+struct Stage {
+  int64_t groups;
+  int64_t first_group;  // of the launch at hand
+  int64_t terms, chunk, splits;
+  int64_t lanes, lane_shift, slot_shift, tiles;
+  int64_t from_partials;
+};
+
+// `group_size` is a power of two.
+Stage map_stage(const Plan& plan, const Tuning& tuning, int64_t group_size);
+std::vector<Stage> plan_stages(const Plan& plan, const Tuning& tuning, int64_t group_size);
+
+// The work of a whole command, in the steps of Tuning::steps_per_launch.
+double estimate_steps(const KernelCommand& command);
+
+// How many of a pass's work-groups, which take `steps` in all, one launch may have.
+int64_t groups_per_launch(const Tuning& tuning, int64_t groups, int64_t group_size, double steps);
+
+}  // namespace clarray::engine

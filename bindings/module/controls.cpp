@@ -1,0 +1,38 @@
+// Fusion's settings, and profiles.
+#include <pybind11/stl.h>
+
+#include <map>
+
+#include "clarray/fusion.h"
+#include "clarray/profile.h"
+#include "module.h"
+
+namespace clarray::engine { extern std::map<std::string, int64_t, std::less<>> knobs; }  // TEMPORARY
+
+namespace clarray::python {
+
+void bind_controls(py::module_& module) {
+  module.def("knobs", [](std::map<std::string, int64_t, std::less<>> values) { engine::knobs = values; });  // TEMPORARY
+  module.def(
+      "set_fusion",
+      [](std::string_view mode) {
+        const Fusion previous = fusion();
+        set_fusion(fusion_named(mode));
+        return name_of(previous);
+      },
+      py::arg("mode"), "Sets the mode to 'off', 'auto' or 'always', and returns the previous one.");
+  module.def(
+      "flush", [] { flush(); }, "Launches the ops that are waiting, and does not wait for them.");
+  module.def("compile_count", [] { return compile_count(); });
+
+  py::class_<Profile>(module, "Profile").def(py::init<>()).def("stop", [](Profile& profile) {
+    py::list rows;
+    for (const ProfileEntry& entry : profile.stop()) {
+      rows.append(
+          py::make_tuple(entry.name, entry.ops, entry.stream, entry.start_ns, entry.duration_ns));
+    }
+    return rows;
+  });
+}
+
+}  // namespace clarray::python
