@@ -2,7 +2,7 @@
 
 # The Python that .venv is made from.
 PYTHON ?= python3
-# Passed on by `make train` to the example, and by `make test` to pytest.
+# Passed on by `make train` to the example, by `make test` to pytest, and by `make bench`.
 ARGS ?=
 # More options for CMake, as in CMAKE_ARGS=-DCLARRAY_OPENCL_LIBRARY=/opt/vendor/lib
 CMAKE_ARGS ?=
@@ -28,7 +28,7 @@ help:
 	@echo "make test          run the C++ and Python tests"
 	@echo "make test-builds   build with a vendor's libOpenCL, with libc++, for Arm and for Windows"
 	@echo "make test-drivers  test on other drivers and under sanitizers; PARTS=rusticl picks one part"
-	@echo "make bench         run the C++ and Python benchmarks"
+	@echo "make bench         run the C++ and Python benchmarks; writes build/bench.json and .png"
 	@echo "make lint          check formatting, lint and types"
 	@echo "make format        format the C++ and Python code"
 	@echo "make clean         remove what was built, and $(VENV)"
@@ -57,8 +57,9 @@ test-drivers: build-all $(VENV)/test.installed
 	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) CLARRAY_BUILD=$(BUILD) \
 		$(VENV_PYTHON) -m pytest --verbose --capture=no -m slow $(DRIVER_TESTS) $(ARGS)
 
-bench: build-all
-	scripts/run_benchmarks.sh $(BUILD) $(VENV_PYTHON)
+bench: build-all $(VENV)/bench.installed
+	$(BUILD)/benchmarks/arrays_benchmark
+	$(VENV_PYTHON) -m clarray bench all --json build/bench.json --chart build/bench.png $(ARGS)
 
 lint: lint-tools configure-all
 	scripts/clang_tools.sh check-format

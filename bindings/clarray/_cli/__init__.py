@@ -5,10 +5,10 @@ import os
 import sys
 
 import clarray
-from clarray._cli import check, info, install, run
+from clarray._cli import bench, check, info, install, run
 from clarray._cli.error import CommandError
 
-_COMMANDS = {"run": run, "info": info, "check": check, "install": install}
+_COMMANDS = {"run": run, "info": info, "check": check, "bench": bench, "install": install}
 
 
 def main() -> int:

@@ -1,0 +1,132 @@
+"""The libraries that can be timed, behind one interface."""
+
+import contextlib
+import functools
+import importlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy
+
+import clarray
+from clarray import _core
+from clarray._bench import pyopencl_xp
+
+UNFUSED = "clarray-unfused"
+
+
+def _nothing() -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Library:
+    name: str
+    xp: Any
+    version: str
+    device: str = "the host"
+    on_gpu: bool = False
+    upload: Callable[[Any], Any] = numpy.asarray
+    download: Callable[[Any, tuple[slice, ...]], Any] = lambda array, part: array[part]
+    copy: Callable[[Any], Any] = lambda array: array.copy()
+    flush: Callable[[], None] = _nothing  # launches what is pending
+    wait: Callable[[], None] = _nothing
+    release: Callable[[], None] = _nothing  # returns cached memory to the device
+    compile_count: Callable[[], int] | None = None  # if later calls may compile too
+    scope: Callable[[], contextlib.AbstractContextManager[Any]] = contextlib.nullcontext
+    lacks: tuple[type[Exception], ...] = ()  # how it says that it has no such op
+
+    @property
+    def is_ours(self) -> bool:
+        return self.xp is clarray
+
+
+def _like_cupy(name: str, xp: Any, device: str, on_gpu: bool) -> Library:
+    return Library(
+        name,
+        xp,
+        xp.__version__,
+        device,
+        on_gpu,
+        upload=xp.asarray,
+        download=lambda array, part: (array[part] if part else array).get(),
+        wait=xp.cuda.Device().synchronize,
+        release=xp.get_default_memory_pool().free_all_blocks,
+    )
+
+
+def _clarray() -> Library:
+    device = _core.device_table()[0]
+    library = _like_cupy("clarray", clarray, device["name"], device["type"] != "CPU")
+    return replace(library, flush=clarray.flush, compile_count=_core.compile_count)
+
+
+@contextlib.contextmanager
+def _fusion_off() -> Iterator[None]:
+    previous = clarray.set_fusion("off")
+    try:
+        yield
+    finally:
+        clarray.set_fusion(previous)
+
+
+def _cupy() -> Library:
+    cupy = importlib.import_module("cupy")
+    if cupy is clarray:
+        raise ImportError("`cupy` is an alias of clarray in this process")
+    return _like_cupy("cupy", cupy, cupy.cuda.runtime.getDeviceProperties(0)["name"].decode(), True)
+
+
+def _pyopencl() -> Library:
+    device = _core.device_table()[0]
+    xp = pyopencl_xp.make(device)
+    return Library(
+        "pyopencl",
+        xp,
+        xp.version,
+        device["name"],
+        device["type"] != "CPU",
+        upload=xp.array,
+        download=lambda array, part: array.get()[part],
+        wait=xp.queue.finish,
+        release=xp.pool.free_held,
+        lacks=(Exception,),  # it refuses broadcasts, strides and float16 in many ways
+    )
+
+
+@functools.cache
+def torch_device(torch: Any) -> Any:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def _torch() -> Library:
+    torch = importlib.import_module("torch")
+    device = torch_device(torch)
+    library = Library(
+        "torch",
+        torch,
+        str(torch.__version__),
+        upload=lambda host: torch.from_numpy(host).to(device),
+        download=lambda array, part: array[part].cpu().numpy(),
+        copy=torch.clone,
+    )
+    if device.type == "cpu":
+        return library
+    return replace(
+        library,
+        device=torch.cuda.get_device_name(),
+        on_gpu=True,
+        wait=torch.cuda.synchronize,
+        release=torch.cuda.empty_cache,
+    )
+
+
+LOADERS: dict[str, Callable[[], Library]] = {
+    "clarray": _clarray,
+    UNFUSED: lambda: replace(_clarray(), name=UNFUSED, scope=_fusion_off),
+    "cupy": _cupy,
+    "pyopencl": _pyopencl,
+    "torch": _torch,
+    "numpy": lambda: Library("numpy", numpy, numpy.__version__),
+}

@@ -1,0 +1,104 @@
+"""Chooses the cases and runs them, printing each row as it finishes."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from clarray import _core
+from clarray._bench import table
+from clarray._bench.case import Case, Lengths, Row, Suite
+from clarray._bench.inputs import Inputs
+from clarray._bench.libraries import Library
+from clarray._bench.measure import measure
+from clarray._bench.processes import measure_in_processes
+from clarray._bench.report import Report, Section
+
+# For each library: the source of inputs, two sets of operands, and temporaries.
+_BYTES_FOR_AN_ELEMENT = 80
+_MOST_ELEMENTS_ON_CPU = 2**24
+_LARGE = 2**20
+
+Plan = list[tuple[Suite, list[Case]]]
+
+
+@dataclass(frozen=True)
+class Options:
+    short: bool = False
+    filters: Sequence[str] = ()
+    sizes: Sequence[int] = ()
+    dtypes: Sequence[str] = ()
+    seed: int | None = None
+    seconds: float = 0.05
+    always_numpy: bool = False  # even on large arrays beside a peer on a GPU
+
+
+def most_elements(libraries: list[Library]) -> int:
+    """The size of the largest array that leaves room on the device for every library's work."""
+    device = _core.device_table()[0]
+    sharing = sum(library.on_gpu == libraries[0].on_gpu for library in libraries)
+    most: int = min(
+        device["memory"] // (_BYTES_FOR_AN_ELEMENT * sharing), device["max_allocation"] // 16
+    )
+    return most if libraries[0].on_gpu else min(most, _MOST_ELEMENTS_ON_CPU)
+
+
+def choose_cases(suite: Suite, options: Options, most: int) -> list[Case]:
+    sizes = suite.sizes(most)
+    if options.sizes and not suite.fixed_sizes:
+        sizes = list(options.sizes)
+    elif options.short and suite.short_sizes:
+        sizes = [size for size in sizes if size in suite.short_sizes]
+
+    def is_wanted(case: Case) -> bool:
+        text = f"{case.kind} {case.name}".lower()
+        matches = any(word.lower() in text for word in options.filters or [""])
+        return matches and (case.short or not options.short)
+
+    chosen = []
+    for dtype in options.dtypes or suite.dtypes[: 1 if options.short else None]:
+        for size in sizes:
+            cases = suite.cases(size, Lengths(options.seed))
+            if any(map(is_wanted, cases)):
+                cases = [case for case in cases if is_wanted(case) or case.name == suite.baseline]
+                chosen += [replace(case, size=size, dtype=dtype) for case in cases]
+    return chosen
+
+
+def run(plan: Plan, libraries: list[Library], options: Options, report: Report) -> None:
+    """Adds to `report` row by row, so an interrupted run keeps what it has measured."""
+    inputs = Inputs(max(case.elements for _, cases in plan for case in cases))
+    for suite, cases in plan:
+        section = Section(suite.name, list(suite.figures))
+        report.sections.append(section)
+        table.print_heading(report, section)
+        for case in cases:
+            row = _run_case(suite, case, libraries, inputs, options)
+            section.rows.append(row)
+            if "clarray" in row.seconds:
+                row.figures = {name: get(row, section.rows) for name, get in suite.figures.items()}
+            table.print_row(report, section, row)
+        section.summary = suite.summarize(section.rows, report.peers)
+        table.print_summary(section)
+
+
+def _run_case(
+    suite: Suite, case: Case, libraries: list[Library], inputs: Inputs, options: Options
+) -> Row:
+    row = Row.of(case)
+    is_large = case.elements > _LARGE
+    has_gpu_peer = any(library.on_gpu and not library.is_ours for library in libraries)
+    for library in libraries:
+        if case.variants.get(library.name, case.op) is None:
+            row.outcomes[library.name] = "absent"
+        elif library.name == "numpy" and is_large and has_gpu_peer and not options.always_numpy:
+            row.outcomes[library.name] = "skipped"
+    present = [library for library in libraries if library.name not in row.outcomes]
+    if suite.in_processes:
+        measure_in_processes(case, row, present, options.seconds)
+    else:
+        measure(case, row, present, inputs, options.seconds)
+    row.seconds = {name: statistics.median(times) for name, times in row.rounds.items()}
+    if is_large:
+        for library in present:
+            library.release()
+    return row
