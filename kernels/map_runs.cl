@@ -2,6 +2,7 @@
 // time, in a plain loop that the compiler can vectorise whatever the rows' length and alignment.
 // The engine fills in the names that follow a dollar sign.
 
+CLARRAY_FLATTEN
 __kernel void clarray_kernel($parameters) {
 $unpack
   clarray_index index = (first_group + (clarray_index)get_global_id(0)) * chunk;

@@ -1,7 +1,8 @@
 // Runs an elementwise body where some inputs are transposed: they lie along the second last axis,
 // and the output along the last. The engine fills in the names that follow a dollar sign.
 //
-// A work-group takes a tile of DOWN rows and ACROSS columns. It reads the transposed inputs down
+// A work-group takes a tile of DOWN rows and ACROSS columns; a matrix has `tiles_0` by `tiles_1` of them.
+// It reads the transposed inputs down
 // the columns into local memory, and then runs the body along the rows, so that both phases touch
 // neighbouring memory. If COOPERATIVE is 0, one work-item takes the tile, in private memory.
 
@@ -17,16 +18,16 @@
 #define TILE(type, name) type name[DOWN * PITCH]
 #endif
 
+CLARRAY_FLATTEN
 __kernel void clarray_kernel($parameters) {
 $tiles
 $unpack
   const clarray_index group = first_group + (clarray_index)get_group_id(0);
   const clarray_index columns = $row_length;
-  const clarray_index tiles_across = (columns + ACROSS - 1) / ACROSS;
-  const clarray_index tiles_down = (rows + DOWN - 1) / DOWN;
-  const clarray_index band = group / tiles_across, matrix = band / tiles_down;
-  const clarray_index left = (group - band * tiles_across) * ACROSS;
-  const clarray_index top = (band - matrix * tiles_down) * DOWN;
+  const clarray_index band = clarray_divide(group, tiles_1, tiles_multiplier_1, tiles_shift_1);
+  const clarray_index matrix = clarray_divide(band, tiles_0, tiles_multiplier_0, tiles_shift_0);
+  const clarray_index left = (group - band * tiles_1) * ACROSS;
+  const clarray_index top = (band - matrix * tiles_0) * DOWN;
   const int width = (int)min(columns - left, (clarray_index)ACROSS);
   const int height = (int)min(rows - top, (clarray_index)DOWN);
   const clarray_index index = (matrix * rows + top) * columns + left;

@@ -1,5 +1,6 @@
 // Opens every generated program. The engine first defines
 //   CLARRAY_WIDE_INDEX  1 if an index or offset may not fit in 31 bits
+//   CLARRAY_CPU         1 if loops are meant for the compiler to vectorise
 //   CLARRAY_FP64        1 if the device has double precision
 
 // Each step rounds as NumPy's does, whether or not it shares a kernel with the next.
@@ -13,6 +14,13 @@
 typedef long clarray_index;
 #else
 typedef int clarray_index;
+#endif
+
+// Inlines the calls that a function makes, since a loop around a call is not vectorised.
+#if CLARRAY_CPU && defined(__clang__)
+#define CLARRAY_FLATTEN __attribute__((flatten))
+#else
+#define CLARRAY_FLATTEN
 #endif
 
 // Where a body runs. Indices count in C order.
@@ -47,15 +55,6 @@ clarray_index clarray_divide(clarray_index value, clarray_index divisor, clarray
 #endif
 }
 
-// These round to the nearest float16. `half` is only a storage type, so they go through memory.
-ushort clarray_half_bits(float value) {
-  ushort bits;
-  vstore_half_rte(value, 0, (half*)&bits);
-  return bits;
-}
-float clarray_half_from_bits(ushort bits) { return vload_half(0, (half*)&bits); }
-float clarray_float_to_half(float value) { return clarray_half_from_bits(clarray_half_bits(value)); }
-
 // These saturate, and give 0 for NaN. So should convert_T_sat, but on Mesa it does not.
 int clarray_float_to_int(float value) { return isnan(value) ? 0 : convert_int_sat(value); }
 long clarray_float_to_long(float value) { return isnan(value) ? 0 : convert_long_sat(value); }
@@ -64,12 +63,6 @@ ulong clarray_float_to_ulong(float value) {
 }
 
 #if CLARRAY_FP64
-float clarray_double_to_half(double value) {
-  ushort bits;
-  vstore_half_rte(value, 0, (half*)&bits);
-  return clarray_half_from_bits(bits);
-}
-
 int clarray_double_to_int(double value) { return isnan(value) ? 0 : convert_int_sat(value); }
 long clarray_double_to_long(double value) { return isnan(value) ? 0 : convert_long_sat(value); }
 ulong clarray_double_to_ulong(double value) {

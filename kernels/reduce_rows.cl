@@ -5,12 +5,7 @@
 // after another. It deals the terms in turn to `lanes` totals, in a loop that the compiler can
 // vectorise, and then folds the totals in half until one is left.
 
-#define MOST_LANES $most_lanes
-
-typedef $accumulator accumulator;
-#define IDENTITY $identity
-#define COMBINE(a, b) $combine
-
+CLARRAY_FLATTEN
 __kernel void clarray_kernel($parameters,
                              __global const accumulator* partials_in,
                              __global accumulator* partials_out) {
@@ -20,25 +15,27 @@ $unpack
   const clarray_index tile_size = (outer_size + tiles - 1) / tiles;
   const clarray_index end = min(terms, (split + 1) * chunk);
 
-  accumulator totals[MOST_LANES];
+  clarray_totals totals;
   for (clarray_index index = tile * tile_size; index < min(outer_size, (tile + 1) * tile_size);
        ++index) {
     site.index = index;
 $locate_output
-    for (clarray_index lane = 0; lane < lanes; ++lane) totals[lane] = IDENTITY;
+    for (clarray_index lane = 0; lane < lanes; ++lane) PUT(lane, IDENTITY);
     for (clarray_index term = split * chunk; term < end;) {
-      accumulator* const sums = totals + (term & (lanes - 1));
-      clarray_index count = min(end - term, lanes - (term & (lanes - 1)));
+      const clarray_index first = term & (lanes - 1);
+      clarray_index count = min(end - term, lanes - first);
       if (from_partials) {
         for (clarray_index step = 0; step < count; ++step) {
-          sums[step] = COMBINE(sums[step], partials_in[index * terms + term + step]);
+          PUT(first + step, COMBINE(GET(first + step), partials_in[index * terms + term + step]));
         }
       } else {
 $locate_row
         count = min(count, $left_in_row);
 $vectorize
         for (clarray_index step = 0; step < count; ++step) {
+          accumulator total = GET(first + step);
 $one_step
+          PUT(first + step, total);
         }
       }
       term += count;
@@ -46,12 +43,12 @@ $one_step
     for (clarray_index reach = lanes / 2; reach > 0; reach /= 2) {
 $vectorize
       for (clarray_index lane = 0; lane < reach; ++lane) {
-        totals[lane] = COMBINE(totals[lane], totals[lane + reach]);
+        PUT(lane, COMBINE(GET(lane), GET(lane + reach)));
       }
     }
 
     if (splits > 1) {
-      partials_out[index * splits + split] = totals[0];
+      partials_out[index * splits + split] = GET(0);
     } else {
 $finish
     }

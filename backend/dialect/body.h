@@ -17,7 +17,8 @@
 //   void NAME_finish(NAME_acc a, outputs and shared..., site)
 //
 // where "shared" are the uniform and raw parameters. Each function takes the parameters that it
-// sees in the order of `Body::parameters`. `add` takes one more term, which comes later than all
+// sees in the order of `Body::parameters`. A float16 output need not be rounded, since storing it
+// rounds it anyway. `add` takes one more term, which comes later than all
 // those in `a`.
 #pragma once
 
@@ -69,6 +70,8 @@ struct Body {
   bool loops = false;         // has a loop of its own, so an element may take long
   bool may_fault = false;     // calls clarray_fault
   int accumulator_bytes = 0;  // of a reduction: at least sizeof(NAME_acc)
+  // The type and name of each field, if NAME_acc is a struct that a CPU should keep apart.
+  std::vector<std::pair<std::string_view, std::string_view>> accumulator_fields;
   int fused_bodies = 1;       // the number that it was made from
 };
 

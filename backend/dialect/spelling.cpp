@@ -54,6 +54,13 @@ std::string cast(std::string_view value, Dtype from, Dtype to) {
   return fmt::format("({})({})", value_type(to), value);
 }
 
+std::string cast_output(std::string_view value, Dtype from, Dtype to, bool is_stored) {
+  const bool is_float32 = from == Dtype::kFloat16 || from == Dtype::kFloat32;
+  if (is_stored && is_float32 && to == Dtype::kFloat16) return std::string(value);
+  if (from != Dtype::kFloat16) return cast(value, from, to);
+  return cast(cast(value, Dtype::kFloat32, from), from, to);
+}
+
 std::string reinterpret(std::string_view value, Dtype from, Dtype to) {
   if (from == to) return std::string(value);
   if (to == Dtype::kFloat16) return fmt::format("clarray_half_from_bits(as_ushort({}))", value);
@@ -63,14 +70,14 @@ std::string reinterpret(std::string_view value, Dtype from, Dtype to) {
 }
 
 std::string load(Dtype dtype, std::string_view pointer, std::string_view index) {
-  if (dtype == Dtype::kFloat16) return fmt::format("vload_half(0, {} + ({}))", pointer, index);
+  if (dtype == Dtype::kFloat16) return fmt::format("CLARRAY_LOAD_HALF({} + ({}))", pointer, index);
   return fmt::format("{}[{}]", pointer, index);
 }
 
 std::string store(Dtype dtype, std::string_view pointer, std::string_view index,
                   std::string_view value) {
   if (dtype == Dtype::kFloat16) {
-    return fmt::format("vstore_half_rte((float)({}), 0, {} + ({}))", value, pointer, index);
+    return fmt::format("CLARRAY_STORE_HALF((float)({}), {} + ({}))", value, pointer, index);
   }
   return fmt::format("{}[{}] = {}", pointer, index, value);
 }

@@ -19,6 +19,10 @@ std::string_view storage_type(Dtype dtype);
 // evaluates `value` once.
 std::string cast(std::string_view value, Dtype from, Dtype to);
 
+// The same for a body's output, which may be a float16 that is not rounded yet. With `is_stored`,
+// the result may be so too.
+std::string cast_output(std::string_view value, Dtype from, Dtype to, bool is_stored);
+
 // `value` as a view of another dtype of the same size would read it.
 std::string reinterpret(std::string_view value, Dtype from, Dtype to);
 

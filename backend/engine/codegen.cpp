@@ -142,20 +142,28 @@ class Generator {
   }
 
   std::string reduce_rows() {
-    fields_["most_lanes"] = std::to_string(kMostRowLanes);
     fields_["locate_row"] = elements_.locate(plan_.inner, "term", "base", "row");
-    fields_["one_step"] = elements_.move("row", {"step"}) + add_one("sums[step]", "term + step");
-    fields_["finish"] = elements_.finish("totals[0]", "0");
-    return fill_in("reduce_rows.cl", fields_);
+    fields_["one_step"] = elements_.move("row", {"step"}) + add_one("total", "term + step");
+    fields_["finish"] = elements_.finish("GET(0)", "0");
+    return totals(kMostRowLanes) + fill_in("reduce_rows.cl", fields_);
   }
 
   std::string reduce_columns() {
-    fields_["tile"] = std::to_string(kColumnTile);
     fields_["locate_row"] = elements_.locate(plan_.inner, "term", "base", "row");
-    fields_["one_step"] = "site.index = index + step;\n" + elements_.move("row", {"step"}) +
-                          add_one("totals[step]", "term");
-    fields_["finish"] = elements_.finish("totals[step]", "step");
-    return fill_in("reduce_columns.cl", fields_);
+    fields_["one_step"] = elements_.move("row", {"step"}) +
+                          add_one("total", "term");
+    fields_["finish"] = elements_.finish("GET(step)", "step");
+    return totals(kColumnTile) + fill_in("reduce_columns.cl", fields_);
+  }
+
+  std::string totals(int64_t count) {
+    fields_["totals"] = std::to_string(count);
+    std::string& each_field = fields_["each_field"];
+    for (const auto& [type, name] : body_.accumulator_fields) {
+      each_field += format("DO({0}, {1}, .{1}) ", type, name);
+    }
+    if (each_field.empty()) each_field = "DO(accumulator, whole, )";
+    return fill_in("totals.cl", fields_);
   }
 
   int terms_at_once() const {
@@ -263,9 +271,12 @@ class Generator {
 
 std::string generate_source(const Plan& plan, int parts, const Tuning& tuning, bool has_fp64) {
   Generator generator(plan, parts, tuning);
-  return format("#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_FP64 {:d}\n{}\n{}\n{}{}",
-                plan.wide, has_fp64, runtime::kernel_file("prelude.cl"), plan.command->body->source,
-                generator.numbers_type(), generator.kernel());
+  std::string source =
+      format("#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_CPU {:d}\n#define CLARRAY_FP64 {:d}\n",
+             plan.wide, tuning.loops_in_runs, has_fp64);
+  source.append(runtime::kernel_file("prelude.cl")).append(runtime::kernel_file("half.cl"));
+  if (tuning.loops_in_runs) source += runtime::kernel_file("cpu_math.cl");
+  return source + plan.command->body->source + "\n" + generator.numbers_type() + generator.kernel();
 }
 
 }  // namespace clarray::engine

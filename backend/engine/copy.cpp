@@ -25,8 +25,10 @@ const BodyPtr& copy_body(Dtype dtype) {
 }
 
 void submit_copy(std::string_view op, const Array& destination, const Operand& source) {
-  submit(op,
-         KernelCommand{copy_body(destination.dtype()), destination.shape(), {source, destination}});
+  // A store rounds a float32 to float16 by itself.
+  const bool narrows = source.dtype() == Dtype::kFloat32 && destination.dtype() == Dtype::kFloat16;
+  submit(op, KernelCommand{copy_body(narrows ? Dtype::kFloat32 : destination.dtype()),
+                           destination.shape(), {source, destination}});
 }
 
 Array as_bits(const Array& array) { return reinterpret(array, bits_dtype(array.dtype())); }

@@ -141,7 +141,7 @@ std::string Elements::store(int n, int width) const {
   const std::string pointer = format("arg{}", n);
   std::string code;
   for (int lane = 0; lane < width; ++lane) {
-    const std::string value = dialect::cast(variable(n, lane), body_dtype(n), dtype);
+    const std::string value = dialect::cast_output(variable(n, lane), body_dtype(n), dtype, true);
     code += is_vector(n, width) ? (lane > 0 ? ", " : "") + value
                                 : dialect::store(dtype, pointer, offset(n, lane), value) + ";\n";
   }

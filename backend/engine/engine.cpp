@@ -15,6 +15,9 @@ using runtime::check;
 // A full window keeps the groups of its last few commands, which may be in mid-expression.
 constexpr uint64_t kYoungCommands = 16;
 
+// After so many of the watcher's looks with no new command, the program is busy with something else.
+constexpr uint64_t kQuietLooks = 4;
+
 // A piece with less work than this is not worth a flush of its own if another follows at once.
 constexpr double kShortSteps = 1e6;
 
@@ -61,18 +64,35 @@ void Engine::flush() { flush({window_.last_serial()}); }
 
 void Engine::flush_quietly() { flush({window_.last_serial(), true, false}); }
 
-// Commands that were there at the last look are due, unless their groups have grown since.
+// Commands that were there at the last look are due, unless their groups have grown since. While
+// the device is busy, they lose nothing by waiting for more.
 bool Engine::look_at_window() {
-  const uint64_t due = std::exchange(last_seen_, window_.last_serial());
-  if (is_stalled_) return false;
-  const uint64_t oldest = window_.edit(
-      [](const Commands& commands) { return commands.empty() ? 0 : commands.front()->serial; });
+  const uint64_t due = std::exchange(look_.last_serial, window_.last_serial());
+  look_.quiet_looks = look_.last_serial == due ? look_.quiet_looks + 1 : 0;
+  const auto [oldest, queue] = window_.edit([](const Commands& commands) {
+    return commands.empty() ? std::pair<uint64_t, runtime::Queue*>()
+                            : std::pair(commands.front()->serial, commands.front()->queue);
+  });
+  if (is_stalled_ || (queue == nullptr && !has_launches_)) {
+    look_.mark = {};
+    return !is_stalled_ && look_.quiet_looks == 0;
+  }
   try {
-    if (has_launches_ || (oldest > 0 && oldest <= due)) flush({due, false, false, true});
+    const bool may_wait = queue != nullptr && !has_launches_ && look_.quiet_looks < kQuietLooks;
+    if (!may_wait || (is_idle(*queue) && oldest <= due)) flush({due, false, false, true});
   } catch (...) {
     is_stalled_ = true;  // the program's own next flush meets the failure
   }
-  return oldest > 0 || has_launches_ || last_seen_ != due;
+  return true;
+}
+
+// It can tell only at the look after the one that marks the queue.
+bool Engine::is_idle(runtime::Queue& queue) {
+  const uint64_t enqueued = enqueued_;
+  if (look_.mark.get() != nullptr && look_.enqueued == enqueued) return runtime::is_done(look_.mark);
+  look_.enqueued = enqueued;
+  look_.mark = queue.mark();
+  return false;
 }
 
 // The lock is let go for each wait and compile, so another thread may take over at any step.
@@ -154,6 +174,7 @@ void Engine::enqueue_next(Launch& launch) {
   }
   const bool is_done = launcher_.enqueue_next(launch);
   launch.is_admitted = false;
+  ++enqueued_;
   if (is_done) {
     for (const std::shared_ptr<Job>& job : launch.jobs) {
       for (int n = 0; n < job->plan.operand_count(); ++n) {
@@ -197,6 +218,7 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
     const bool is_timed = timeline.is_on() && !op.empty();
     const cl::Event before = is_timed ? queue.mark() : cl::Event();
     command.enqueue(queue);
+    ++enqueued_;
     for (const Array& array : command.writes) note_written(array);
     if (is_timed) timeline.add(std::string(op), 1, queue, before, queue.mark());
   });

@@ -88,7 +88,7 @@ std::string Wiring::key() const {
 // Each value is rounded to its array's dtype, just as if it were stored and loaded again.
 std::string Wiring::statements() const {
   struct Value {
-    std::string code;
+    std::string code, to_store;
     Dtype dtype;
   };
   std::vector<Value> values(variables_.size());
@@ -105,14 +105,14 @@ std::string Wiring::statements() const {
         continue;
       }
       Value& value = values[variable];
-      if (from >= 0) value = {format("{}p{}", is_written(parameters_[from].passing) ? "*" : "", from), dtype};
+      if (from >= 0) value = {format("{}p{}", is_written(parameters_[from].passing) ? "*" : "", from), "", dtype};
       const std::string input =
           is_read(parameter.passing)
               ? dialect::cast(dialect::reinterpret(value.code, value.dtype, dtype), dtype, parameter.dtype)
               : "0";
       if (is_written(parameter.passing)) {
         code += format("  {} {} = {};\n", dialect::value_type(parameter.dtype), result, input);
-        results.push_back({variable, {dialect::cast(result, parameter.dtype, dtype), dtype}});
+        results.push_back({variable, {dialect::cast_output(result, parameter.dtype, dtype, false), dialect::cast_output(result, parameter.dtype, dtype, true), dtype}});
       }
       arguments += (is_written(parameter.passing) ? "&" + result : input) + ", ";
     }
@@ -123,7 +123,7 @@ std::string Wiring::statements() const {
   }
   for (size_t n = 0; n < variables_.size(); ++n) {
     const int to = variables_[n].stored_to;
-    if (to >= 0) code += format("  *p{} = {};\n", to, values[n].code);
+    if (to >= 0) code += format("  *p{} = {};\n", to, values[n].to_store);
   }
   return code;
 }
@@ -137,6 +137,7 @@ BodyPtr Wiring::make_body() const {
     fused.may_fault = fused.may_fault || body->may_fault;
   }
   fused.accumulator_bytes = bodies_.back()->accumulator_bytes;
+  fused.accumulator_fields = bodies_.back()->accumulator_fields;
   fused.fused_bodies = static_cast<int>(bodies_.size());
 
   std::string head;
@@ -146,14 +147,14 @@ BodyPtr Wiring::make_body() const {
   }
   if (!reduces_) {
     fused.source +=
-        format("void {}({}const clarray_site* site) {{\n{}}}\n", fused.name, head, statements());
+        format("CLARRAY_FLATTEN void {}({}const clarray_site* site) {{\n{}}}\n", fused.name, head, statements());
     return std::make_shared<dialect::Body>(std::move(fused));
   }
   for (const char* part : {"acc", "identity", "combine", "finish"}) {
     fused.source += format("#define {0}_{2} {1}_{2}\n", fused.name, bodies_.back()->name, part);
   }
   fused.source += format(
-      "{0}_acc {0}_add({0}_acc a, {1}const clarray_site* site) {{\n"
+      "CLARRAY_FLATTEN {0}_acc {0}_add({0}_acc a, {1}const clarray_site* site) {{\n"
       "  const clarray_site whole = {{0, site->size * site->reduce_size, 0, 1, 0}};\n"
       "{2}  return a;\n}}\n",
       fused.name, head, statements());

@@ -35,13 +35,16 @@ inline bool is_stride_fixed(const Plan& plan, const Layout& space, int n, int ax
 // launcher the values, so the two cannot disagree.
 template <typename Visit>
 void visit_numbers(const Plan& plan, const Stage& stage, Visit visit) {
+  const auto visit_divisor = [&](const char* const* labels, int axis, int64_t value) {
+    const Divisor divisor(plan.wide ? 1 : value);
+    visit({labels[0], axis}, value);
+    visit({labels[1], axis}, divisor.multiplier);
+    visit({labels[2], axis}, divisor.shift);
+  };
   const auto visit_space = [&](const Layout& space, const char* const(&labels)[5]) {
     visit({labels[0]}, space.shape.product());
     for (int axis = 1; axis < space.shape.size(); ++axis) {
-      const Divisor divisor(plan.wide ? 1 : space.shape[axis]);
-      visit({labels[1], axis}, space.shape[axis]);
-      visit({labels[2], axis}, divisor.multiplier);
-      visit({labels[3], axis}, divisor.shift);
+      visit_divisor(labels + 1, axis, space.shape[axis]);
     }
     for (int n = 0; n < plan.operand_count(); ++n) {
       for (int axis = 0; axis < space.shape.size() && is_located(plan.access[n]); ++axis) {
@@ -66,7 +69,13 @@ void visit_numbers(const Plan& plan, const Stage& stage, Visit visit) {
   }
 
   if (plan.form == Form::kMapRuns) visit({"chunk"}, stage.chunk);
-  if (plan.form == Form::kMapTiles) visit({"rows"}, plan.outer.shape[plan.outer.shape.size() - 2]);
+  if (plan.form == Form::kMapTiles) {
+    const int64_t rows = plan.outer.shape[plan.outer.shape.size() - 2];
+    visit({"rows"}, rows);
+    const char* const labels[] = {"tiles", "tiles_multiplier", "tiles_shift"};
+    visit_divisor(labels, 0, ceil_divide(rows, plan.tile_down));
+    visit_divisor(labels, 1, ceil_divide(plan.outer.shape.back(), plan.tile_across));
+  }
   if (!plan.is_reduction()) return;
   visit_space(plan.inner,
               {"inner_size", "inner_extent", "inner_multiplier", "inner_shift", "inner_stride"});

@@ -193,9 +193,6 @@ void plan_reduction(Plan& plan, const Tuning& tuning, const Summation* order) {
 
   const int widest = widest_vector(plan, tuning);
   set_width(plan, summation.by_rows ? widest : std::min<int>(widest, knob("outputs", kMostOutputsAtOnce)));
-  const bool whole = moves_vectors(plan, leading_operand(*plan.command));
-  if (!whole && summation.by_rows) set_width(plan, std::min<int>(widest, knob("odd_rows", 1)));
-  if (!whole && !summation.by_rows && plan.inner.shape.product() > knob("odd_terms", 1 << 30)) set_width(plan, 1);
   summation.width = plan.width;
   summation.units = plan.units();
 }

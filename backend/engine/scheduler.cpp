@@ -6,9 +6,9 @@
 namespace clarray::engine {
 namespace {
 
-// A kernel is compiled once its group has been seen this often, or sooner if running it unfused has
-// cost as much as a compile. Groups whose bounds are an accident must show more.
-constexpr double kSightings = 2, kChanceSightings = 64;
+// A kernel is compiled once running its group unfused has cost as much as a compile, or else once
+// the group has been seen this often, not counting the times when its bounds were an accident.
+constexpr double kSightings = 2;
 
 // Beyond this, all candidates are forgotten. Their kernels stay.
 constexpr size_t kMostCandidates = 1 << 14;
@@ -82,7 +82,7 @@ class Scheduler::Round {
   Candidate* earn(std::string key, double seconds, bool is_chance) {
     Candidate& candidate = candidates_[std::move(key)];
     candidate.credit += std::max(seconds / tuning_.compile_seconds,
-                                 1 / (is_chance ? kChanceSightings : kSightings));
+                                 is_chance ? 0 : 1 / kSightings);
     const bool is_worthwhile = candidate.credit >= 1 || mode_ == Fusion::kAlways;
     return is_worthwhile && !candidate.is_refused ? &candidate : nullptr;
   }

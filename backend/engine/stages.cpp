@@ -13,7 +13,10 @@ constexpr int64_t kCachedRows = 128;
 constexpr int64_t kRunWithoutBlocks = 64;
 
 // Loads in flight for each work-item, for which even a short row is shared less widely.
-constexpr int64_t kFewestLoads = 4;
+constexpr int64_t kFewestLoads = 8;
+
+// Terms for each total of a CPU's row, which repay folding the totals.
+constexpr int64_t kFewestTerms = 4;
 
 constexpr int64_t kRunMultiple = 64;  // so that a CPU's work-items share no cache line
 
@@ -71,7 +74,7 @@ void share_on_cpu(Stage& stage, const Plan& plan, const Tuning& tuning) {
   const int64_t outputs = plan.outer.shape.product();
   const int64_t terms = std::max<int64_t>(stage.terms, 1);
   stage.lanes = plan.summation.by_rows
-                    ? std::min(power_of_two_ceil(ceil_divide(terms, kFewestLoads)), kMostRowLanes)
+                    ? std::min(power_of_two_ceil(ceil_divide(terms, kFewestTerms)), kMostRowLanes)
                     : 1;
   split_terms(stage, 1, ceil_divide(terms, stage.lanes * kRunWithoutBlocks));
   const int64_t row = plan.outer.shape.back();

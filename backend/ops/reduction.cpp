@@ -140,7 +140,10 @@ Array spread(std::string_view op, bool root, const Array& array, const ReduceOpt
     dialect::Body moments;
     moments.source = runtime::kernel_file("reductions/variance.cl");
     moments.parameters = {{in, Passing::kInput}, {in, Passing::kUniform}, {in, Passing::kOutput}};
-    moments.accumulator_bytes = 4 * itemsize(in);
+    moments.accumulator_bytes = 5 * itemsize(in);
+    for (const char* field : {"count", "origin", "mean", "squares"}) {
+ moments.accumulator_fields.emplace_back(dialect::value_type(in), field);
+}
     return ops::Recipe{in, moments, {{"ROOT", ops::flag(root)}}};
   });
   const double divisor =

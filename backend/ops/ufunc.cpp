@@ -63,10 +63,8 @@ Dtype compute_dtype(const Ufunc& ufunc, const std::vector<Operand>& operands,
   return dtype;
 }
 
-// float16 is computed in float32 and rounded.
 std::string result_of(std::string_view code, Dtype dtype) {
   if (dtype == Dtype::kBool) return dialect::cast(code, Dtype::kInt32, dtype);
-  if (dtype == Dtype::kFloat16) return dialect::cast(code, Dtype::kFloat32, dtype);
   return fmt::format("(T)({})", code);
 }
 

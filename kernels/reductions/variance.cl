@@ -1,12 +1,13 @@
-// The variance in one pass, or with ROOT the standard deviation.
-//
-// The sum of squares less the squared sum would cancel catastrophically, so terms are measured from
-// a centre. A block of a few dozen terms takes its first as the centre, which needs no division.
-// Two accumulators combine by moving to their joint mean.
+// The variance in one pass, or with ROOT the standard deviation: Welford's method for each term,
+// and Chan's to combine. Terms are measured from the first, so a large mean costs no accuracy.
 
 typedef struct {
-  T count, centre;
-  T sum, squares;  // of the terms' distances from the centre
+  T count, origin;
+  T mean;     // less the origin
+  T squares;  // of the terms' distances from their mean
+#if CLARRAY_CPU
+  T unused;  // or x86 passes the floats in pairs, which a loop cannot be vectorised around
+#endif
 } LOCAL(acc);
 
 LOCAL(acc) LOCAL(identity)(T divisor, const clarray_site* site) {
@@ -15,37 +16,22 @@ LOCAL(acc) LOCAL(identity)(T divisor, const clarray_site* site) {
 }
 
 LOCAL(acc) LOCAL(add)(LOCAL(acc) a, T x, T divisor, const clarray_site* site) {
-  a.centre = a.count == 0 ? x : a.centre;
-  const T distance = x - a.centre;
-  a.count += 1;
-  a.sum += distance;
-  a.squares += distance * distance;
-  return a;
-}
-
-// Squares that have overflowed stay infinite, as in NumPy.
-LOCAL(acc) LOCAL(move)(LOCAL(acc) a, T centre) {
-  const T shift = a.count == 0 ? 0 : a.centre - centre;
-  const T sum = a.sum + a.count * shift;
-  const T squares = a.squares + (a.squares == INFINITY ? 0 : shift * (a.sum + sum));
-  const LOCAL(acc) moved = {a.count, centre, sum, squares};
-  return moved;
+  const T count = a.count + 1, origin = a.count == 0 ? x : a.origin;
+  const T term = x - origin, distance = term - a.mean;
+  const T mean = a.mean + distance * (1 / count);
+  const LOCAL(acc) more = {count, origin, mean, a.squares + distance * (term - mean)};
+  return more;
 }
 
 LOCAL(acc) LOCAL(combine)(LOCAL(acc) a, LOCAL(acc) b, T divisor, const clarray_site* site) {
-  const T count = a.count + b.count;
-  const T base = a.count == 0 ? b.centre : a.centre;
-  const T step = (a.sum + b.sum + b.count * (b.centre - base)) / (count == 0 ? 1 : count);
-  const T centre = base + (fabs(step) < INFINITY ? step : 0);
-  a = LOCAL(move)(a, centre);
-  b = LOCAL(move)(b, centre);
-  const LOCAL(acc) joint = {count, centre, a.sum + b.sum, a.squares + b.squares};
+  const T count = a.count + b.count, origin = a.count == 0 ? b.origin : a.origin;
+  const T distance = b.count == 0 ? 0 : (b.origin - origin) + (b.mean - a.mean);
+  const T step = distance * (b.count / (count == 0 ? 1 : count));
+  const T squares = a.squares + b.squares + distance * (step * a.count);
+  const LOCAL(acc) joint = {count, origin, a.mean + step, squares};
   return joint;
 }
 
-// A term that is infinite or NaN leaves the sum so too, and makes the result NaN.
 void LOCAL(finish)(LOCAL(acc) a, T divisor, T* y, const clarray_site* site) {
-  const T squares = a.squares - (a.squares == INFINITY ? 0 * a.sum : a.sum * (a.sum / a.count));
-  const T variance = (squares < 0 ? 0 : squares) / divisor;
-  *y = ROOT ? sqrt(variance) : variance;
+  *y = ROOT ? sqrt(a.squares / divisor) : a.squares / divisor;
 }

@@ -28,11 +28,14 @@ def test_out_of_resources_is_retried_and_then_a_memory_error(call):
     code = f"""
         import clarray, pytest, simulator
         kept = clarray.ones(3, "f")
+        kept.get()
         simulator.fail(simulator.OUT_OF_RESOURCES, count=1, only="{call}")
         also_kept = clarray.ones(3, "f")
-        simulator.fail(simulator.OUT_OF_RESOURCES, count=2, only="{call}")
+        clarray.flush()
+        simulator.fail(simulator.OUT_OF_RESOURCES, count=2**40, only="{call}")
         with pytest.raises(MemoryError, match="of the 268435456 bytes"):
-            clarray.ones(3, "f")
+            clarray.ones(3, "f").get()
+        simulator.stop_failing()
         assert kept.tolist() == also_kept.tolist() == [1, 1, 1]
     """
     run_code(code, **simulated("radeon"))
@@ -59,6 +62,7 @@ def test_bad_index_is_not_forgotten_when_the_read_of_it_fails():
     code = """
         import clarray, pytest, simulator
         clarray.ones(3, "f")[clarray.array([5])]
+        clarray.flush()
         simulator.fail(simulator.INVALID_OPERATION, only="clEnqueueReadBuffer")
         for error in (clarray.DeviceError, IndexError):
             with pytest.raises(error):

@@ -22,8 +22,15 @@ def pool():
     pool.set_limit(0)
 
 
+def leave_in_cache(megabytes):
+    """An array takes its buffer only when something uses it."""
+    array = clarray.zeros(megabytes * MEGABYTE, "u1")
+    clarray.flush()
+    del array
+
+
 def test_pool_counts_and_frees(pool):
-    a = clarray.empty(2**20, "u1")
+    a = clarray.zeros(2**20, "u1")
     pool.free_all_blocks()
     used = pool.used_bytes()
     del a
@@ -45,10 +52,10 @@ def test_pointers_subtract():
 
 
 def test_limit_drops_the_cache_and_then_refuses(pool):
-    clarray.empty(8 * MEGABYTE, "u1")
+    leave_in_cache(8)
     limit = pool.used_bytes() + 10 * MEGABYTE
     pool.set_limit(size=limit)
-    kept = clarray.empty(6 * MEGABYTE, "u1")
+    kept = clarray.zeros(6 * MEGABYTE, "u1")
     assert pool.total_bytes() <= pool.get_limit() == limit
     with pytest.raises(MemoryError, match=f"{5 * MEGABYTE} bytes.*limit is {limit}"):
         clarray.empty(5 * MEGABYTE, "u1")
@@ -100,8 +107,8 @@ def test_cache_follows_the_peak_when_sizes_keep_growing():
     run_code("""
         import clarray
         for megabytes in range(1, 60):
-            clarray.empty(megabytes * 2**20, "u1")
-        assert clarray.get_default_memory_pool().total_bytes() <= 3 * 60 * 2**20
+            clarray.zeros(megabytes * 2**20, "u1")[0].get()
+        assert 100 * 2**20 < clarray.get_default_memory_pool().total_bytes() <= 3 * 60 * 2**20
     """)
 
 
@@ -109,7 +116,7 @@ def test_cache_is_given_back_when_the_driver_fails_late(tmp_path):
     code = """
         import clarray, simulator
         simulator.hold_memory(150 * 2**20)
-        clarray.ones(60 * 2**18, "f")
+        clarray.ones(60 * 2**18, "f")[0].get()
         assert float(clarray.ones(70 * 2**18, "f")[-1]) == 1
     """
     assert "more memory than the device has" in run_code(code, **simulated("radeon")).stderr
