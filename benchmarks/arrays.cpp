@@ -10,13 +10,17 @@
 namespace clarray {
 namespace {
 
-// Enqueues `op` once for each iteration. The time includes the device's finishing the last.
+// Launches `op` once for each iteration, while its result is held. The time includes the device's finishing the last.
 template <typename Op>
 void run(benchmark::State& state, Op op) {
-  op();
+  const auto launch = [&] {
+    const Array result = op();
+    flush();
+  };
+  for (int n = 0; n < 4; ++n) launch();  // a fused kernel is compiled when its group recurs
   synchronize();
   while (state.KeepRunningBatch(state.max_iterations)) {
-    for (benchmark::IterationCount n = 0; n < state.max_iterations; ++n) op();
+    for (benchmark::IterationCount n = 0; n < state.max_iterations; ++n) launch();
     synchronize();
   }
 }
@@ -35,7 +39,8 @@ void streaming(benchmark::State& state, int passes, Op op) {
   }
   const Array a = random({state.range(0)});
   const Array b = random({state.range(0)});
-  run(state, [&] { op(a, b); });
+  flush();  // which gives the arrays their buffers
+  run(state, [&] { return op(a, b); });
   state.SetBytesProcessed(static_cast<int64_t>(state.iterations()) * passes * a.nbytes());
 }
 
@@ -47,20 +52,22 @@ void product(benchmark::State& state, Op op) {
   }
   const Array a = random({m, k});
   const Array b = random({k, n});
-  const Array c({m, n}, Dtype::kFloat32);
-  run(state, [&] { op(a, b, c); });
+  const Array c = full({m, n}, 0, Dtype::kFloat32);
+  flush();  // which gives the arrays their buffers
+  run(state, [&] { return op(a, b, c); });
   state.counters["flops"] = {static_cast<double>(2 * m * n * k),
                              benchmark::Counter::kIsIterationInvariantRate};
 }
 
-void copy_with_driver(const Array& from, const Array& to) {
+Array copy_with_driver(const Array& from, const Array& to) {
   runtime::check(
       clEnqueueCopyBuffer(raw_queue(), from.allocation().buffer(), to.allocation().buffer(), 0, 0,
                           from.nbytes(), 0, nullptr, nullptr),
       "clEnqueueCopyBuffer");
+  return to;
 }
 
-void multiply_with_clblast(const Array& a, const Array& b, const Array& c) {
+Array multiply_with_clblast(const Array& a, const Array& b, const Array& c) {
   const size_t m = a.shape()[0], k = a.shape()[1], n = b.shape()[1];
   cl_command_queue queue = raw_queue();
   const clblast::StatusCode status =
@@ -68,6 +75,7 @@ void multiply_with_clblast(const Array& a, const Array& b, const Array& c) {
                            clblast::Transpose::kNo, m, n, k, 1, a.allocation().buffer(), 0, k,
                            b.allocation().buffer(), 0, n, 0, c.allocation().buffer(), 0, n, &queue);
   runtime::check(static_cast<cl_int>(status), "CLBlast's Gemm");
+  return c;
 }
 
 void lengths(benchmark::internal::Benchmark* row) {
@@ -81,11 +89,14 @@ void shapes(benchmark::internal::Benchmark* row) {
 
 using In = const Array&;
 BENCHMARK_CAPTURE(streaming, driver_copy, 2, copy_with_driver)->Apply(lengths);
-BENCHMARK_CAPTURE(streaming, copy, 2, [](In a, In) { copy(a); })->Apply(lengths);
-BENCHMARK_CAPTURE(streaming, add, 3, [](In a, In b) { add(a, b); })->Apply(lengths);
-BENCHMARK_CAPTURE(streaming, exp, 2, [](In a, In) { exp(a); })->Apply(lengths);
-BENCHMARK_CAPTURE(streaming, sum, 1, [](In a, In) { sum(a); })->Apply(lengths);
-BENCHMARK_CAPTURE(product, matmul, [](In a, In b, In) { matmul(a, b); })->Apply(shapes);
+BENCHMARK_CAPTURE(streaming, copy, 2, [](In a, In) { return copy(a); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, add, 3, [](In a, In b) { return add(a, b); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, chain, 3, [](In a, In b) { return (a + b) * (a + b) * (a / 2); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, exp, 2, [](In a, In) { return exp(a); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, sum, 1, [](In a, In) { return sum(a); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, var, 1, [](In a, In) { return var(a); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, distance, 2, [](In a, In b) { return sum(square(a - b)); })->Apply(lengths);
+BENCHMARK_CAPTURE(product, matmul, [](In a, In b, In) { return matmul(a, b); })->Apply(shapes);
 BENCHMARK_CAPTURE(product, clblast, multiply_with_clblast)->Apply(shapes);
 
 }  // namespace

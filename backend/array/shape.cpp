@@ -6,7 +6,16 @@
 
 namespace clarray {
 
-void Dims::throw_too_many() { fail<ValueError>("an array has at most {} dimensions", kMaxNdim); }
+void Dims::spill() {
+  if (values_ != inline_) return;
+  values_ = new int64_t[kMaxNdim];
+  std::copy(inline_, inline_ + size_, values_);
+}
+
+void Dims::grow() {
+  if (size_ == kMaxNdim) fail<ValueError>("an array has at most {} dimensions", kMaxNdim);
+  spill();
+}
 
 std::string to_string(const Dims& dims) {
   std::string text = "(";

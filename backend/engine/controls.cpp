@@ -46,7 +46,7 @@ void set_fusion(Fusion mode) { fusion_mode() = mode; }
 void flush(int device) { Engine::of(device).flush(); }
 
 int64_t compile_count(int device) {
-  return Engine::of(device).with_launcher([](Launcher& launcher) { return launcher.kernel_count(); });
+  return Engine::of(device).compile_count();
 }
 
 PoolUsage pool_usage(int device) { return settled_pool(device).usage(); }

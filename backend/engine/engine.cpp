@@ -33,6 +33,7 @@ Engine::Engine(int device)
       tuning_(tuning_for(context_.info())),
       watcher_([this] { return look_at_window(); }),
       scheduler_(tuning_),
+      kernels_(context_, tuning_),
       launcher_(device, tuning_) {}
 
 void Engine::run(std::string_view op, KernelCommand command) {
@@ -141,7 +142,8 @@ bool Engine::advance(Lock& lock, const Request& request) {
       if (launch->backlog == backlog) launch->backlog = {};
     } else if (skip_if_spoiled()) {
       return true;
-    } else if (!launcher_.find_kernel(*launch)) {
+    } else if (!kernels_.find(*launch)) {
+      if (launch->is_being_built && request.is_on_time) return false;
       build_kernel(lock, *launch);
     } else {
       enqueue_next(*launch);
@@ -150,18 +152,21 @@ bool Engine::advance(Lock& lock, const Request& request) {
   } catch (const Error&) {
     failure = std::current_exception();
   }
-  if (!lock.owns_lock()) lock = runtime::lock_patiently(mutex_);
+  const bool was_unlocked = !lock.owns_lock();
+  if (was_unlocked) lock = runtime::lock_patiently(mutex_);
   if (!ready_.empty() && ready_.front() == launch) return recover(lock, failure, request.reports);
+  if (was_unlocked) return request.reports;  // another thread has dealt with the launch
   if (request.reports) report(failure, context_.pool());
   return false;
 }
 
-void Engine::build_kernel(Lock& lock, const Launch& launch) {
+void Engine::build_kernel(Lock& lock, Launch& launch) {
   launch.queue().flush();
+  const Kernels::Recipe recipe = kernels_.recipe_for(launch);
   lock.unlock();
-  Kernel kernel = launcher_.build(launch);
+  Kernel kernel = kernels_.build(recipe);
   lock = runtime::lock_patiently(mutex_);
-  launcher_.keep(launch, std::move(kernel));
+  kernels_.keep(recipe, std::move(kernel));
 }
 
 void Engine::enqueue_next(Launch& launch) {
@@ -181,6 +186,7 @@ void Engine::enqueue_next(Launch& launch) {
         if (is_written(job->passing(n))) note_written(*job->array(n));
       }
     }
+    launch.jobs.clear();  // frees their dead arrays, though a waiting thread may hold the launch
     ready_.pop_front();
   }
   // Or a driver may hold the work back while the device idles.
@@ -223,6 +229,11 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
     if (is_timed) timeline.add(std::string(op), 1, queue, before, queue.mark());
   });
   queue.flush();
+}
+
+int64_t Engine::compile_count() {
+  const Lock lock = runtime::lock_patiently(mutex_);
+  return kernels_.count();
 }
 
 void Engine::raise_faults() {

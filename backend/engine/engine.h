@@ -38,6 +38,8 @@ class Engine {
   std::byte* map(const Array& array);
   void unmap(const Array& array) noexcept;
 
+  int64_t compile_count();
+
   // Calls `function` on the launcher, under the lock.
   template <typename Function>
   auto with_launcher(Function function) {
@@ -66,7 +68,7 @@ class Engine {
   void flush(const Request& request);
   bool schedule(const Request& request);
   bool advance(Lock& lock, const Request& request);
-  void build_kernel(Lock& lock, const Launch& launch);
+  void build_kernel(Lock& lock, Launch& launch);
   void enqueue_next(Launch& launch);
   bool look_at_window();
   bool is_idle(runtime::Queue& queue);
@@ -94,6 +96,7 @@ class Engine {
   // copy or a compile in CLBlast holds it for long, but `wait_for` never does.
   std::mutex mutex_;
   Scheduler scheduler_;
+  Kernels kernels_;
   Launcher launcher_;
   std::deque<std::shared_ptr<Launch>> ready_;
   bool was_on_time_ = false;  // the last schedule

@@ -49,6 +49,13 @@ struct Launch {
   runtime::Queue& queue() const { return *first().sources.front()->queue; }
   bool is_fused() const { return jobs.size() > 1 || first().sources.size() > 1; }
 
+  // "subtract+exp+sum"
+  std::string label() const {
+    std::string text;
+    for (const auto& source : first().sources) text.append(text.empty() ? "" : "+").append(source->op);
+    return text;
+  }
+
   std::vector<std::shared_ptr<Job>> jobs;
   int parts = 1;                   // the jobs that its kernel has room for
   Candidate* candidate = nullptr;  // of the batch, or else of the job
@@ -60,7 +67,7 @@ struct Launch {
   int64_t group_size = 0;
   std::unique_ptr<runtime::Allocation> partials_in, partials_out;
   cl::Event backlog;  // to wait for before the next piece
-  bool is_admitted = false, has_begun = false, has_reclaimed = false;
+  bool is_being_built = false, is_admitted = false, has_begun = false, has_reclaimed = false;
 };
 
 using Launches = std::vector<std::shared_ptr<Launch>>;

@@ -1,10 +1,5 @@
 #include "engine/launcher.h"
 
-#include <cstdio>
-#include <cstdlib>
-
-#include "engine/codegen.h"
-#include "runtime/discovery.h"
 #include "runtime/fail.h"
 #include "runtime/status.h"
 
@@ -15,23 +10,6 @@ using runtime::check;
 
 // The `first_group` of a batch's unused part, which no work-group reaches.
 constexpr int64_t kUnreachedGroup = -(int64_t{1} << 30);
-
-// "subtract+exp+sum"
-std::string label_of(const Launch& launch) {
-  std::string label;
-  for (const std::shared_ptr<Pending>& source : launch.first().sources) {
-    label.append(label.empty() ? "" : "+").append(source->op);
-  }
-  return label;
-}
-
-void print_if_asked(const Launch& launch, const std::string& source) {
-  const char* wanted = std::getenv("CLARRAY_PRINT_KERNELS");
-  if (wanted == nullptr || std::string_view(wanted) != "1") return;
-  std::string label = label_of(launch);
-  std::replace_if(label.begin(), label.end(), [](char c) { return c >= 0 && c < ' '; }, ' ');
-  std::fputs(fmt::format("// clarray kernel: {}\n{}\n", label, source).c_str(), stderr);
-}
 
 double steps_of(const Launch& launch) {
   double steps = 0;
@@ -73,40 +51,6 @@ cl_mem Launcher::claim(runtime::Block* block, runtime::Queue& queue) {
     block->last_queue = &queue;
   }
   return block->buffer.get();
-}
-
-bool Launcher::find_kernel(Launch& launch) {
-  if (launch.kernel != nullptr) return true;
-  auto& kernels = launch.parts > 1 ? batch_kernels_ : kernels_;
-  const auto found = kernels.find(launch.first().key);
-  if (found != kernels.end()) launch.kernel = &found->second;
-  return launch.kernel != nullptr;
-}
-
-void Launcher::keep(const Launch& launch, Kernel kernel) {
-  (launch.parts > 1 ? batch_kernels_ : kernels_).try_emplace(launch.first().key, std::move(kernel));
-}
-
-Kernel Launcher::build(const Launch& launch) const {
-  const Plan& plan = launch.first().plan;
-  const DeviceInfo& info = context_.info();
-  const std::string source = generate_source(plan, launch.parts, tuning_, info.fp64);
-  print_if_asked(launch, source);
-  cl_int status = CL_SUCCESS;
-  cl::Kernel handle(context_.programs().get(source), kKernelName, &status);
-  check(status, "clCreateKernel");
-  size_t limit = 1;
-  check(clGetKernelWorkGroupInfo(handle.get(), runtime::device_handle(info),
-                                 CL_KERNEL_WORK_GROUP_SIZE, sizeof(limit), &limit, nullptr),
-        "clGetKernelWorkGroupInfo");
-  limit = std::min({limit, info.max_work_group_size, info.max_work_item_sizes[0]});
-  if (plan.is_reduction()) {
-    const int item_bytes = plan.outputs_at_once() * plan.command->body->accumulator_bytes;
-    limit = std::min<uint64_t>(limit, info.local_memory / 2 / item_bytes);
-  }
-  int64_t group_size = tuning_.group_size;
-  while (group_size > 1 && static_cast<size_t>(group_size) > limit) group_size /= 2;
-  return {std::move(handle), group_size, launch.parts};
 }
 
 void Launcher::plan_passes(Launch& launch) const {
@@ -186,7 +130,7 @@ void Launcher::enqueue_piece(Launch& launch, int64_t groups) {
       arguments.add_buffer(*partials ? claim(**partials, queue) : nullptr);
     }
     if (tuning_.cooperative) {
-      arguments.add_local_memory(launch.group_size * plan.outputs_at_once() * bytes);
+      arguments.add_local_memory(launch.group_size * plan.local_bytes_per_item());
     }
   }
   const auto local = static_cast<size_t>(launch.group_size);
@@ -197,7 +141,7 @@ void Launcher::enqueue_piece(Launch& launch, int64_t groups) {
         "clEnqueueNDRangeKernel");
   if (!timeline.is_on()) return;
   const auto ops = static_cast<int>(launch.jobs.size() * launch.first().sources.size());
-  timeline.add(label_of(launch), launch.has_begun ? 0 : ops, queue, {}, event);
+  timeline.add(launch.label(), launch.has_begun ? 0 : ops, queue, {}, event);
 }
 
 bool Launcher::enqueue_next(Launch& launch) {

@@ -1,33 +1,17 @@
-// Compiles kernels, and enqueues launches a piece at a time.
+// Enqueues launches a piece at a time.
 #pragma once
 
-#include <string>
-#include <unordered_map>
-
 #include "engine/arguments.h"
-#include "engine/launch.h"
+#include "engine/kernels.h"
 #include "engine/timeline.h"
 #include "runtime/context.h"
 
 namespace clarray::engine {
 
-struct Kernel {
-  cl::Kernel handle;
-  int64_t group_size;
-  int parts_in_use;  // whose arguments may name buffers
-  bool has_run = false;
-};
-
-// All but `build` need the engine's lock.
+// Needs the engine's lock.
 class Launcher {
  public:
   Launcher(int device, const Tuning& tuning);
-
-  // Sets the launch's kernel, if it has been built.
-  bool find_kernel(Launch& launch);
-  Kernel build(const Launch& launch) const;
-  void keep(const Launch& launch, Kernel kernel);
-  int64_t kernel_count() const { return static_cast<int64_t>(kernels_.size() + batch_kernels_.size()); }
 
   // The work of the next piece, in the steps of Tuning::steps_per_launch.
   double next_steps(Launch& launch) const;
@@ -54,7 +38,6 @@ class Launcher {
   int device_;
   runtime::Context& context_;
   const Tuning& tuning_;
-  std::unordered_map<std::string, Kernel> kernels_, batch_kernels_;  // by Plan::key
 };
 
 // Throws ValueError if the host has the memory mapped.

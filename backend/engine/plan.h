@@ -57,6 +57,7 @@ struct Plan {
   // The outputs that a work-item of kernels/reduce.cl takes at once, and the count of such units.
   int outputs_at_once() const { return summation.by_rows ? 1 : width; }
   int64_t units() const;
+  int local_bytes_per_item() const { return outputs_at_once() * command->body->accumulator_bytes; }
 
   // Equal for plans that generate the same source. It holds no sizes and no scalar values.
   std::string key() const;

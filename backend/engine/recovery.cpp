@@ -105,6 +105,7 @@ void Engine::return_to_window() {
     std::sort(commands.begin(), commands.end(),
               [](const auto& a, const auto& b) { return a->serial < b->serial; });
   });
+  for (auto launch = first; launch != ready_.end(); ++launch) (*launch)->jobs.clear();
   ready_.erase(first, ready_.end());
 }
 

@@ -17,20 +17,20 @@ foreach(suite dialect device)
 endforeach()
 
 # The kernels that GPUs get, on whatever device there is.
-add_test(NAME gpu_kernels COMMAND device_tests --gtest_filter=Elementwise*:Reduction*)
+add_test(NAME gpu_kernels COMMAND device_tests --gtest_filter=Elementwise*:Fused*:Reduction*)
 set_tests_properties(gpu_kernels PROPERTIES ENVIRONMENT CLARRAY_KERNEL_SHAPE=gpu)
 
 # A quick share of tests/drivers.
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races --check-api $<TARGET_FILE:device_tests>
-           --gtest_filter=Elementwise*:Indexing*:Reduction*:-*EveryGeometry:*EqualExtremes)
+           --gtest_filter=Elementwise*:Fused*:Indexing*:Reduction*:-*EveryGeometry:*EqualExtremes)
   set_tests_properties(oclgrind PROPERTIES ENVIRONMENT "CLARRAY_KERNEL_SHAPE=gpu;CLARRAY_DEVICE="
                        FAIL_REGULAR_EXPRESSION "Kernel: ;OpenCL runtime error;OCLGRIND FATAL")
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME vivante COMMAND ${CMAKE_COMMAND} -E env OPENCL_LAYERS=$<TARGET_FILE:simulator>
            SIMULATOR_PROFILE=vivante POCL_WORK_GROUP_SPECIALIZATION=0 $<TARGET_FILE:device_tests>
-           --gtest_filter=Elementwise*:Indexing*:Random*:Reduction*)
+           --gtest_filter=Elementwise*:Fused*:Indexing*:Random*:Reduction*)
   set_tests_properties(vivante PROPERTIES FAIL_REGULAR_EXPRESSION "simulator: refused")
 endif()

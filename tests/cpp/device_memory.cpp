@@ -16,23 +16,24 @@ class SmallPool : public testing::Test {
     device_.max_allocation = 9 * kMegabyte - 512;
   }
 
+  std::unique_ptr<runtime::Block> take(uint64_t bytes) { return pool_.take(pool_.block_bytes(bytes)); }
+
   DeviceInfo device_ = devices()[0];
   runtime::Pool pool_{runtime::Context::of(0).handle(), device_};
 };
 
 TEST_F(SmallPool, ReusesABlockForASimilarSize) {
-  auto block = pool_.take(100000);
-  const uint64_t address = block->address, bytes = block->bytes;
-  EXPECT_EQ(pool_.usage().used, bytes);
+  auto block = take(100000);
+  cl_mem buffer = block->buffer.get();
+  const uint64_t bytes = block->bytes;
   pool_.give_back(std::move(block));
-  EXPECT_EQ(pool_.usage().used, 0U);
   EXPECT_EQ(pool_.usage().cached, bytes);
-  EXPECT_EQ(pool_.take(100100)->address, address);
+  EXPECT_EQ(take(100100)->buffer.get(), buffer);
 }
 
 TEST_F(SmallPool, WastesAtMostAnEighth) {
   for (uint64_t bytes = 4096; bytes < 4 * kMegabyte; bytes += bytes / 3 + 1) {
-    auto block = pool_.take(bytes);
+    auto block = take(bytes);
     EXPECT_GE(block->bytes, bytes);
     EXPECT_LE(block->bytes, bytes + bytes / 8);
     pool_.give_back(std::move(block));
@@ -41,21 +42,28 @@ TEST_F(SmallPool, WastesAtMostAnEighth) {
 
 TEST_F(SmallPool, DropsItsCacheBeforeTheDeviceIsFull) {
   for (uint64_t megabytes = 1; megabytes <= 8; ++megabytes) {
-    pool_.give_back(pool_.take(megabytes * kMegabyte));
+    pool_.give_back(take(megabytes * kMegabyte));
     EXPECT_LE(pool_.usage().cached, device_.memory);
   }
 }
 
 TEST_F(SmallPool, DoesNotRoundPastTheLargestAllocation) {
-  EXPECT_EQ(pool_.take(device_.max_allocation - 1)->bytes, device_.max_allocation);
+  EXPECT_EQ(take(device_.max_allocation - 1)->bytes, device_.max_allocation);
 }
 
 TEST_F(SmallPool, NamesTheSizesWhenMemoryRunsOut) {
-  EXPECT_THAT([&] { pool_.take(10 * kMegabyte); }, throws<OutOfMemoryError>("10485760", "9436672"));
-  const auto first = pool_.take(8 * kMegabyte), second = pool_.take(6 * kMegabyte);
-  EXPECT_THAT([&] { pool_.take(4 * kMegabyte); },
+  EXPECT_THAT([&] { take(10 * kMegabyte); }, throws<OutOfMemoryError>("10485760", "9436672"));
+  EXPECT_TRUE(pool_.reserve(8 * kMegabyte) && pool_.reserve(6 * kMegabyte));
+  EXPECT_FALSE(pool_.reserve(4 * kMegabyte));
+  EXPECT_THAT([&] { pool_.fail_to_allocate(4 * kMegabyte); },
               throws<OutOfMemoryError>("4194304", "14680064", "16777216"));
-  EXPECT_EQ(pool_.take(2 * kMegabyte)->bytes, 2 * kMegabyte);
+  EXPECT_TRUE(pool_.reserve(2 * kMegabyte));
+}
+
+TEST_F(SmallPool, GivesNoBlockPastItsSize) {
+  const auto first = take(8 * kMegabyte), second = take(6 * kMegabyte);
+  EXPECT_EQ(take(4 * kMegabyte), nullptr);
+  EXPECT_EQ(take(2 * kMegabyte)->bytes, 2 * kMegabyte);
 }
 
 TEST(Memory, LivesAsLongAsAnyView) {

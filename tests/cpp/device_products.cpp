@@ -62,9 +62,9 @@ TEST(Product, IgnoresWhatItsMemoryHeldBefore) {
   for (const auto [m, n, k] : kSizes) {
     const Table a = small_integers(m, k), b = small_integers(k, n);
     const Array x = to_array(a), y = to_array(b);
-    const uint64_t recycled = full({m, n}, NAN, Dtype::kFloat32).address();
+    cl_mem recycled = buffer_of(full({m, n}, NAN, Dtype::kFloat32));
     const Array z = matmul(x, y);
-    ASSERT_EQ(z.address(), recycled);
+    ASSERT_EQ(buffer_of(z), recycled);
     EXPECT_TRUE(matches(z, product(a, b)));
   }
 }

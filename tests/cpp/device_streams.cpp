@@ -74,12 +74,13 @@ TEST_F(Streams, KeepTheUsesOfAnArrayInOrder) {
 TEST_F(Streams, DoNotRecycleMemoryThatIsStillToBeRead) {
   first_.use();
   std::optional<Array> temporary = full(x_.shape(), 2, Dtype::kFloat32);
-  const uint64_t address = temporary->address();
+  cl_mem buffer = buffer_of(*temporary);
   Gate gate;
   x_ += *temporary;
+  flush();
   temporary.reset();
   second_.use();
-  ASSERT_EQ(full(x_.shape(), 100, Dtype::kFloat32).address(), address);
+  ASSERT_EQ(buffer_of(full(x_.shape(), 100, Dtype::kFloat32)), buffer);
   std::this_thread::sleep_for(std::chrono::milliseconds(50));
   gate.open();
   EXPECT_TRUE(matches(x_, Table::Constant(1, 1000, 3)));
@@ -90,7 +91,7 @@ TEST_F(Streams, HoldBackAThreadThatRunsFarAhead) {
   Gate gate;
   std::atomic<int> queued{0};
   std::thread eager([&] {
-    for (; queued < kCommands; ++queued) x_ *= 1;
+    for (; queued < kCommands; ++queued) x_ *= max(x_, {Dims{0}});  // at least a launch for each
   });
   for (int seen = -1; seen != queued; std::this_thread::sleep_for(std::chrono::milliseconds(100))) {
     seen = queued;

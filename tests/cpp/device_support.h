@@ -7,6 +7,8 @@
 #include <Eigen/Core>
 #include <random>
 
+#include "runtime/allocation.h"
+
 namespace clarray::test {
 
 // The reference is always computed in double.
@@ -71,6 +73,12 @@ inline testing::AssertionResult matches(const Array& array, const Table& expecte
     }
   }
   return testing::AssertionSuccess();
+}
+
+// The buffer that an array has once its ops are launched.
+inline cl_mem buffer_of(const Array& array) {
+  flush();
+  return array.allocation().buffer();
 }
 
 inline Table one(double value) { return Table::Constant(1, 1, value); }

@@ -4,6 +4,7 @@ import numpy
 import pytest
 
 import clarray
+from fusion_mode import fusion
 from reference import assert_same, check
 from samples import needs_float64, whole_numbers
 
@@ -20,7 +21,7 @@ def check_flush(function, *operands):
 
 
 # Whole vectors that fill a buffer, and ragged rows. The last two take a second pass to reduce.
-SHAPES = [(1, 1), (16, 32), (37, 19), (2, 4203), (2105, 2)]
+SHAPES = [(1, 1), (16, 32), (37, 19), (2, 17203), (2105, 2)]
 
 
 @pytest.mark.parametrize("dtype", ["int8", "float16", "float32"])
@@ -38,6 +39,24 @@ def test_reductions(shape, name):
     for axis in (None, 0, 1):
         check_flush(lambda xp, a, axis=axis: getattr(a, name)(axis), values)
     check(lambda xp, a: getattr(a, name)(), values)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+@pytest.mark.parametrize("shape", [(16, 32), (37, 19), (171, 3)])
+def test_fused_kernels(shape, dtype):
+    def work(xp, a):
+        centred = a - a[:, :1]
+        batch = [a[: n + 1] * n for n in range(3)]
+        return centred.sum(0), centred, (a * a[0]).max(1), (a + a[0]) * 2, *batch
+
+    with fusion("always"):
+        check_flush(work, whole_numbers(shape, dtype))
+
+
+def test_variance():
+    values = whole_numbers((37, 19), "float32")
+    for axis in (None, 0, 1):
+        assert flush_with_the_end(values).var(axis).get() == pytest.approx(values.var(axis), 1e-5)
 
 
 def test_integer_division_and_powers():

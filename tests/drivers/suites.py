@@ -17,17 +17,21 @@ OPS = (
     "test_chainer_functions.py",
     "test_creation.py",
     "test_elementwise.py",
+    "test_geometries.py",
     "test_indexing.py",
     "test_manipulation.py",
     "test_products.py",
     "test_random.py",
+    "test_random_programs.py",
     "test_reductions.py",
+    "test_transposes.py",
     "test_ufuncs.py",
     "test_user_kernel_elementwise.py",
     "test_user_kernel_errors.py",
     "test_user_kernel_language.py",
     "test_user_kernel_math.py",
     "test_user_kernel_reduction.py",
+    "test_variance.py",
 )
 
 

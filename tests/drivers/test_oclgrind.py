@@ -29,8 +29,8 @@ USER_KERNELS = (
 )
 
 # The files that each shape of kernel has no use for.
-CPU_ONLY = {"map_runs.cl", "reduce_columns.cl"}
-UNUSED = {"gpu": CPU_ONLY, "embedded": CPU_ONLY, "cpu": {"map.cl"}}
+CPU_ONLY = {"cpu_math.cl", "map_runs.cl", "reduce_columns.cl", "reduce_rows.cl", "totals.cl"}
+UNUSED = {"gpu": CPU_ONLY, "embedded": CPU_ONLY | {"map_tiles.cl"}, "cpu": {"map.cl", "reduce.cl"}}
 
 
 def findings(capfd):

@@ -52,7 +52,8 @@ def attempt(work, expected, status, index, count, harmless):
         assert failed
     else:
         numpy.testing.assert_equal(result, expected, f"after {failed} failed")
-        was_retried = status != simulator.INVALID_OPERATION
+        # What fails on the engine's own thread is tried again by the program's next flush.
+        was_retried = status != simulator.INVALID_OPERATION or not simulator.failed_here()
         assert not failed or was_retried or failed.startswith(harmless), f"{failed} was ignored"
     return failed
 
@@ -65,7 +66,8 @@ def holdings():
     clarray.cuda.Device().synchronize()
     pool = clarray.get_default_memory_pool()
     pool.free_all_blocks()
-    return pool.total_bytes(), simulator.living_objects()
+    kernels_and_programs = 2 * clarray._core.compile_count()
+    return pool.total_bytes(), simulator.living_objects() - kernels_and_programs
 
 
 def fail_warm_steps(stride):

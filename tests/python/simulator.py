@@ -53,6 +53,11 @@ def stop_failing():
     return name
 
 
+def failed_here():
+    """Whether the last first failure was on this thread."""
+    return bool(_call("failed_here"))
+
+
 def calls(name):
     return _call("calls", name)
 

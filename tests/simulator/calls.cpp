@@ -1,6 +1,7 @@
 // Counts calls and living objects, and makes calls fail.
 #include <map>
 #include <mutex>
+#include <thread>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -21,6 +22,7 @@ struct State {
   std::string only;
   std::string_view last;
   const char* first_failed = "";
+  std::thread::id first_failed_on;
 };
 State& state = *new State;
 
@@ -35,7 +37,10 @@ cl_int begin_call(const char* name) {
   if (state.failures_left == 0 || !(state.only.empty() || state.only == name)) return CL_SUCCESS;
   if (state.calls_before_failure-- > 0) return CL_SUCCESS;
   --state.failures_left;
-  if (*state.first_failed == '\0') state.first_failed = name;
+  if (*state.first_failed == '\0') {
+ state.first_failed = name;
+ state.first_failed_on = std::this_thread::get_id();
+}
   return state.failure;
 }
 
@@ -135,6 +140,12 @@ SIMULATOR_EXPORT void simulator_fail(int64_t skipped, int64_t count, int64_t sta
 SIMULATOR_EXPORT const char* simulator_first_failed() {
   const std::lock_guard lock(state.mutex);
   return state.first_failed;
+}
+
+// Whether that was on the calling thread.
+SIMULATOR_EXPORT int64_t simulator_failed_here() {
+  const std::lock_guard lock(state.mutex);
+  return state.first_failed_on == std::this_thread::get_id() ? 1 : 0;
 }
 
 SIMULATOR_EXPORT int64_t simulator_calls(const char* name) {

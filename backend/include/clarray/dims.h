@@ -9,20 +9,24 @@ namespace clarray {
 
 inline constexpr int kMaxNdim = 32;
 
-// A shape, strides or list of axes. It lives inline, since every op makes several.
+// A shape, strides or list of axes. Short ones live inline, since every op makes several.
 class Dims {
  public:
   Dims() {}  // NOLINT(modernize-use-equals-default): `Dims{}` must not zero the unused values
   Dims(std::initializer_list<int64_t> values) : Dims(values.begin(), values.end()) {}
-  Dims(const int64_t* first, const int64_t* last) {
+  Dims(const int64_t* first, const int64_t* last) : Dims() {
     for (; first != last; ++first) push_back(*first);
   }
   Dims(const Dims& other) { *this = other; }
   Dims& operator=(const Dims& other) {
     if (this == &other) return *this;
+    if (other.size_ > kInlineSize) spill();
     size_ = other.size_;
     for (int i = 0; i < size_; ++i) values_[i] = other.values_[i];
     return *this;
+  }
+  ~Dims() {
+    if (values_ != inline_) delete[] values_;
   }
 
   static Dims filled(int count, int64_t value) {
@@ -51,7 +55,7 @@ class Dims {
 
   // Throws ValueError past kMaxNdim.
   void push_back(int64_t value) {
-    if (size_ == kMaxNdim) throw_too_many();
+    if (size_ >= kInlineSize) grow();
     values_[size_++] = value;
   }
   void insert(int position, int64_t value) {
@@ -79,10 +83,15 @@ class Dims {
   }
 
  private:
-  [[noreturn]] static void throw_too_many();
+  static constexpr int kInlineSize = 6;
+
+  // Moves the values to the heap, with room for kMaxNdim.
+  void spill();
+  void grow();
 
   int size_ = 0;
-  int64_t values_[kMaxNdim];
+  int64_t* values_ = inline_;
+  int64_t inline_[kInlineSize];
 };
 
 // As Python prints a tuple: "(2, 3)", "(4,)" or "()".

@@ -1,0 +1,66 @@
+#include "engine/kernels.h"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#include "engine/codegen.h"
+#include "runtime/discovery.h"
+#include "runtime/status.h"
+
+namespace clarray::engine {
+namespace {
+
+using runtime::check;
+
+void print_if_asked(const Launch& launch, const std::string& source) {
+  const char* wanted = std::getenv("CLARRAY_PRINT_KERNELS");
+  if (wanted == nullptr || std::string_view(wanted) != "1") return;
+  std::string label = launch.label();
+  std::replace_if(label.begin(), label.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; }, ' ');
+  std::fputs(fmt::format("// clarray kernel: {}\n{}\n", label, source).c_str(), stderr);
+}
+
+}  // namespace
+
+bool Kernels::find(Launch& launch) {
+  if (launch.kernel != nullptr) return true;
+  auto& kernels = launch.parts > 1 ? batched_ : plain_;
+  const auto found = kernels.find(launch.first().key);
+  if (found != kernels.end()) launch.kernel = &found->second;
+  return launch.kernel != nullptr;
+}
+
+Kernels::Recipe Kernels::recipe_for(Launch& launch) const {
+  const Plan& plan = launch.first().plan;
+  Recipe recipe{launch.first().key, generate_source(plan, launch.parts, tuning_, context_.info().fp64),
+                launch.parts, plan.local_bytes_per_item()};
+  if (!std::exchange(launch.is_being_built, true)) print_if_asked(launch, recipe.source);
+  return recipe;
+}
+
+Kernel Kernels::build(const Recipe& recipe) const {
+  const DeviceInfo& info = context_.info();
+  cl_int status = CL_SUCCESS;
+  cl::Kernel handle(context_.programs().get(recipe.source), kKernelName, &status);
+  check(status, "clCreateKernel");
+  size_t limit = 1;
+  check(clGetKernelWorkGroupInfo(handle.get(), runtime::device_handle(info),
+                                 CL_KERNEL_WORK_GROUP_SIZE, sizeof(limit), &limit, nullptr),
+        "clGetKernelWorkGroupInfo");
+  limit = std::min({limit, info.max_work_group_size, info.max_work_item_sizes[0]});
+  if (recipe.local_bytes_per_item > 0) {
+    limit = std::min<uint64_t>(limit, info.local_memory / 2 / recipe.local_bytes_per_item);
+  }
+  int64_t group_size = tuning_.group_size;
+  while (group_size > 1 && static_cast<size_t>(group_size) > limit) group_size /= 2;
+  return {std::move(handle), group_size, recipe.parts};
+}
+
+void Kernels::keep(const Recipe& recipe, Kernel kernel) {
+  (recipe.parts > 1 ? batched_ : plain_).try_emplace(recipe.key, std::move(kernel));
+}
+
+}  // namespace clarray::engine
