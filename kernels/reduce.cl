@@ -18,6 +18,7 @@
 #define OUTPUTS $outputs_at_once
 #define COOPERATIVE $cooperative
 #define BLOCK_STEPS 32  // summed apart from the total, which keeps rounding error small
+#define AHEAD (4 / OUTPUTS)  // partial results loaded at once, since their pass is all latency
 
 typedef $accumulator accumulator;
 #define IDENTITY $identity
@@ -65,12 +66,17 @@ $locate_output
   if (from_partials) {
     for (clarray_index term = split * chunk + lane; term < end;) {
       for (int n = 0; n < OUTPUTS; ++n) TURN_TO(n), blocks[n] = IDENTITY;
-      for (int step = 0; step < BLOCK_STEPS && term < end; ++step, term += stride) {
+      for (int step = 0; step < BLOCK_STEPS && term < end; step += AHEAD, term += AHEAD * stride) {
         for (int n = 0; n < OUTPUTS; ++n) {
           TURN_TO(n);
-          const clarray_index at =
-              by_rows ? site.index * terms + term : term * outer_size + site.index;
-          blocks[n] = COMBINE(blocks[n], partials_in[at]);
+          accumulator partials[AHEAD];
+          for (int k = 0; k < AHEAD; ++k) {
+            const clarray_index at = min(term + k * stride, end - 1);
+            partials[k] = partials_in[by_rows ? site.index * terms + at : at * outer_size + site.index];
+          }
+          for (int k = 0; k < AHEAD; ++k) {
+            if (term + k * stride < end) blocks[n] = COMBINE(blocks[n], partials[k]);
+          }
         }
       }
       for (int n = 0; n < OUTPUTS; ++n) TURN_TO(n), totals[n] = COMBINE(totals[n], blocks[n]);
@@ -83,9 +89,10 @@ $locate_output
       steps -= count;
       for (int n = 0; n < TERMS * OUTPUTS; ++n) TURN_TO(n), blocks[n] = IDENTITY;
 #if COOPERATIVE
-#pragma unroll $unroll
+#pragma unroll 4
 #endif
       for (int step = 0; step < count; ++step, term += stride * TERMS) {
+        site.added = step;
 $all_lanes
       }
       for (int n = TERMS - 1; n > 0; --n) {
@@ -94,8 +101,12 @@ $all_lanes
       for (int n = 0; n < OUTPUTS; ++n) TURN_TO(n), totals[n] = COMBINE(totals[n], blocks[n]);
     }
 #if $has_tail
-    for (; term < end; ++term) {
+    if (term < end) {
+      blocks[0] = IDENTITY;
+      for (site.added = 0; term < end; ++term, ++site.added) {
 $one_lane
+      }
+      totals[0] = COMBINE(totals[0], blocks[0]);
     }
 #endif
   }

@@ -32,6 +32,7 @@ $locate_output
         PUT(step, COMBINE(GET(step), partials[step]));
       }
     } else {
+      site.added = (int)(term - split * chunk);
 $locate_row
 $vectorize
       for (clarray_index step = 0; step < count; ++step) {

@@ -29,6 +29,7 @@ $locate_output
           PUT(first + step, COMBINE(GET(first + step), partials_in[index * terms + term + step]));
         }
       } else {
+        site.added = (int)((term - split * chunk) >> lane_bits);
 $locate_row
         count = min(count, $left_in_row);
 $vectorize

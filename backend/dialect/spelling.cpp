@@ -84,7 +84,7 @@ std::string store(Dtype dtype, std::string_view pointer, std::string_view index,
 
 std::string load_vector(Dtype dtype, int width, std::string_view pointer, std::string_view index) {
   if (dtype == Dtype::kFloat16) {
-    return fmt::format("vloada_half{}(0, {} + ({}))", width, pointer, index);
+    return fmt::format("clarray_load_half{}({} + ({}))", width, pointer, index);
   }
   return fmt::format("*(__global const {}{}*)({} + ({}))", value_type(dtype), width, pointer,
                      index);
@@ -93,7 +93,7 @@ std::string load_vector(Dtype dtype, int width, std::string_view pointer, std::s
 std::string store_vector(Dtype dtype, int width, std::string_view pointer, std::string_view index,
                          std::string_view value) {
   if (dtype == Dtype::kFloat16) {
-    return fmt::format("vstorea_half{}_rte({}, 0, {} + ({}))", width, value, pointer, index);
+    return fmt::format("clarray_store_half{}({}, {} + ({}))", width, value, pointer, index);
   }
   return fmt::format("*(__global {}{}*)({} + ({})) = {}", value_type(dtype), width, pointer, index,
                      value);

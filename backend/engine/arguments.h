@@ -14,6 +14,10 @@ class Arguments {
   void add_buffer(cl_mem buffer) { add(buffer); }
   void add_local_memory(size_t bytes) { add_bytes(bytes, nullptr); }
 
+  // Those that are skipped keep their values.
+  cl_uint count() const { return count_; }
+  void skip_to(cl_uint index) { count_ = index; }
+
   // As its dtype's value type.
   void add_scalar(const Scalar& scalar);
 

@@ -123,7 +123,6 @@ class Generator {
     fields_["terms_at_once"] = std::to_string(terms_at_once());
     fields_["outputs_at_once"] = std::to_string(outputs);
     fields_["ragged"] = flag(plan_.row_end == RowEnd::kRagged);
-    fields_["unroll"] = std::to_string(plan_.width > 1 ? knob("unroll", 4) : knob("unroll1", 8));
     const auto locate = [&](int width) {
       return plan_.summation.by_rows ? elements_.locate_lanes("term", "base", width)
                                      : elements_.locate(plan_.inner, "term", "base", "at");
@@ -132,7 +131,7 @@ class Generator {
       return format("TURN_TO({});\n", lane) +
              add(format("blocks[{}]", lane), format("term + {}", lane % terms_at_once()), lane);
     });
-    fields_["one_lane"] = locate(1) + add_one("totals[0]", "term");
+    fields_["one_lane"] = locate(1) + add_one("blocks[0]", "term");
     for (int lane = 0; lane < outputs; ++lane) {
       fields_["finish"] +=
           format("if ({} <= last_lane) {{\n{}}}\n", lane,

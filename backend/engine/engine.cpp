@@ -32,6 +32,7 @@ Engine::Engine(int device)
     : context_(runtime::Context::of(device)),
       tuning_(tuning_for(context_.info())),
       watcher_([this] { return look_at_window(); }),
+      activity_(tuning_),
       scheduler_(tuning_),
       kernels_(context_, tuning_),
       launcher_(device, tuning_) {}
@@ -68,32 +69,23 @@ void Engine::flush_quietly() { flush({window_.last_serial(), true, false}); }
 // Commands that were there at the last look are due, unless their groups have grown since. While
 // the device is busy, they lose nothing by waiting for more.
 bool Engine::look_at_window() {
-  const uint64_t due = std::exchange(look_.last_serial, window_.last_serial());
-  look_.quiet_looks = look_.last_serial == due ? look_.quiet_looks + 1 : 0;
+  const uint64_t due = std::exchange(last_seen_, window_.last_serial());
+  quiet_looks_ = last_seen_ == due ? quiet_looks_ + 1 : 0;
   const auto [oldest, queue] = window_.edit([](const Commands& commands) {
     return commands.empty() ? std::pair<uint64_t, runtime::Queue*>()
                             : std::pair(commands.front()->serial, commands.front()->queue);
   });
   if (is_stalled_ || (queue == nullptr && !has_launches_)) {
-    look_.mark = {};
-    return !is_stalled_ && look_.quiet_looks == 0;
+    activity_.rest();
+    return !is_stalled_ && quiet_looks_ == 0;
   }
   try {
-    const bool may_wait = queue != nullptr && !has_launches_ && look_.quiet_looks < kQuietLooks;
-    if (!may_wait || (is_idle(*queue) && oldest <= due)) flush({due, false, false, true});
+    const bool may_wait = queue != nullptr && !has_launches_ && quiet_looks_ < kQuietLooks;
+    if (!may_wait || (!activity_.is_busy(*queue) && oldest <= due)) flush({due, false, false, true});
   } catch (...) {
     is_stalled_ = true;  // the program's own next flush meets the failure
   }
   return true;
-}
-
-// It can tell only at the look after the one that marks the queue.
-bool Engine::is_idle(runtime::Queue& queue) {
-  const uint64_t enqueued = enqueued_;
-  if (look_.mark.get() != nullptr && look_.enqueued == enqueued) return runtime::is_done(look_.mark);
-  look_.enqueued = enqueued;
-  look_.mark = queue.mark();
-  return false;
 }
 
 // The lock is let go for each wait and compile, so another thread may take over at any step.
@@ -179,7 +171,7 @@ void Engine::enqueue_next(Launch& launch) {
   }
   const bool is_done = launcher_.enqueue_next(launch);
   launch.is_admitted = false;
-  ++enqueued_;
+  activity_.add(steps);
   if (is_done) {
     for (const std::shared_ptr<Job>& job : launch.jobs) {
       for (int n = 0; n < job->plan.operand_count(); ++n) {
@@ -224,7 +216,7 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
     const bool is_timed = timeline.is_on() && !op.empty();
     const cl::Event before = is_timed ? queue.mark() : cl::Event();
     command.enqueue(queue);
-    ++enqueued_;
+    activity_.add(command.steps);
     for (const Array& array : command.writes) note_written(array);
     if (is_timed) timeline.add(std::string(op), 1, queue, before, queue.mark());
   });

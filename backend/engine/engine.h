@@ -4,6 +4,7 @@
 #include <deque>
 #include <mutex>
 
+#include "engine/activity.h"
 #include "engine/launcher.h"
 #include "engine/scheduler.h"
 #include "engine/watcher.h"
@@ -58,20 +59,12 @@ class Engine {
     bool is_on_time = false;  // the watcher's
   };
 
-  // What the watcher remembers from one look to the next.
-  struct Look {
-    uint64_t last_serial = 0, quiet_looks = 0;
-    cl::Event mark;
-    uint64_t enqueued = 0;  // before the mark
-  };
-
   void flush(const Request& request);
   bool schedule(const Request& request);
   bool advance(Lock& lock, const Request& request);
   void build_kernel(Lock& lock, Launch& launch);
   void enqueue_next(Launch& launch);
   bool look_at_window();
-  bool is_idle(runtime::Queue& queue);
   void collect_fault();
 
   template <typename Enqueue>
@@ -87,8 +80,8 @@ class Engine {
   Tuning tuning_;
   Window window_;
   Watcher watcher_;
-  Look look_;
-  std::atomic<uint64_t> enqueued_{0};  // counts launches and opaque commands
+  Activity activity_;
+  uint64_t last_seen_ = 0, quiet_looks_ = 0;  // the watcher's own
   std::atomic<bool> has_launches_{false};
   std::atomic<bool> is_stalled_{false};  // by a failure, so the watcher keeps away
 

@@ -62,9 +62,8 @@ struct Launch {
 
   // How far it has got.
   Kernel* kernel = nullptr;
-  std::vector<Stage> stages;
-  size_t stage = 0;
-  int64_t group_size = 0;
+  Stage stage{};
+  int64_t group_size = 0;  // until the first stage is planned
   std::unique_ptr<runtime::Allocation> partials_in, partials_out;
   cl::Event backlog;  // to wait for before the next piece
   bool is_being_built = false, is_admitted = false, has_begun = false, has_reclaimed = false;

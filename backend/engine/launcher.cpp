@@ -14,7 +14,7 @@ constexpr int64_t kUnreachedGroup = -(int64_t{1} << 30);
 double steps_of(const Launch& launch) {
   double steps = 0;
   for (const std::shared_ptr<Job>& job : launch.jobs) steps += estimate_steps(*job->command);
-  return launch.stage == 0 ? steps : 0;
+  return launch.stage.from_partials == 0 ? steps : 0;
 }
 
 void hand_over_blocks(const Job& job) {
@@ -53,27 +53,27 @@ cl_mem Launcher::claim(runtime::Block* block, runtime::Queue& queue) {
   return block->buffer.get();
 }
 
-void Launcher::plan_passes(Launch& launch) const {
+void Launcher::plan_first_stage(Launch& launch) const {
   launch.group_size = launch.kernel->group_size;
-  launch.stages = plan_stages(launch.first().plan, tuning_, launch.group_size);
+  launch.stage = first_stage(launch.first().plan, tuning_, launch.group_size);
   for (size_t n = 1; n < launch.jobs.size(); ++n) {
-    launch.stages[0].groups += map_stage(launch.jobs[n]->plan, tuning_, launch.group_size).groups;
+    launch.stage.groups += first_stage(launch.jobs[n]->plan, tuning_, launch.group_size).groups;
   }
   launch.partials_out.reset();
 }
 
 // Each piece is short, so that a display's watchdog does not kill it. A batch is short already.
 int64_t Launcher::next_groups(const Launch& launch) const {
-  const Stage& stage = launch.stages[launch.stage];
+  const Stage& stage = launch.stage;
   if (launch.parts > 1) return stage.groups;
   return std::min(stage.groups - stage.first_group,
                   groups_per_launch(tuning_, stage.groups, launch.group_size, steps_of(launch)));
 }
 
 double Launcher::next_steps(Launch& launch) const {
-  if (launch.stages.empty()) plan_passes(launch);
+  if (launch.group_size == 0) plan_first_stage(launch);
   return steps_of(launch) * static_cast<double>(next_groups(launch)) /
-         static_cast<double>(launch.stages[launch.stage].groups);
+         static_cast<double>(launch.stage.groups);
 }
 
 // With no queue, the job's buffers are left out.
@@ -97,21 +97,22 @@ void Launcher::add_job(Arguments& arguments, const Job& job, const Stage& stage,
 void Launcher::add_batch(Arguments& arguments, const Launch& launch) {
   const int count = static_cast<int>(launch.jobs.size());
   int& parts_in_use = launch.kernel->parts_in_use;
-  parts_in_use = std::max(parts_in_use, count);
+  const int parts_set = parts_in_use = std::max(parts_in_use, count);
   int64_t groups_before = 0;
-  for (int part = 0; part < parts_in_use; ++part) {
+  for (int part = 0; part < parts_set; ++part) {
     const Job& job = *launch.jobs[part < count ? part : 0];
-    Stage stage = map_stage(job.plan, tuning_, launch.group_size);
+    Stage stage = first_stage(job.plan, tuning_, launch.group_size);
     stage.first_group = part < count ? -groups_before : kUnreachedGroup;
     groups_before += stage.groups;
     add_job(arguments, job, stage, part < count ? &launch.queue() : nullptr);
   }
   parts_in_use = count;
+  arguments.skip_to(arguments.count() / parts_set * launch.parts);
 }
 
 void Launcher::enqueue_piece(Launch& launch, int64_t groups) {
   const Plan& plan = launch.first().plan;
-  const Stage& stage = launch.stages[launch.stage];
+  const Stage& stage = launch.stage;
   runtime::Queue& queue = launch.queue();
   timeline.prepare(queue);
   Arguments arguments(launch.kernel->handle);
@@ -153,16 +154,19 @@ bool Launcher::enqueue_next(Launch& launch) {
     // A driver may refuse a size that it reported. If the kernel has never run, nothing is half done.
     if (!runtime::is_refused_group(error.status) || kernel.has_run || launch.group_size == 1) throw;
     kernel.group_size = launch.group_size / 2;
-    plan_passes(launch);
+    plan_first_stage(launch);
     return false;
   }
   kernel.has_run = launch.has_begun = true;
 
-  Stage& stage = launch.stages[launch.stage];
+  Stage& stage = launch.stage;
   stage.first_group += groups;
   if (stage.first_group < stage.groups) return false;
   launch.partials_in = std::move(launch.partials_out);
-  if (++launch.stage < launch.stages.size()) return false;
+  if (stage.splits > 1) {
+ stage = next_stage(launch.first().plan, tuning_, launch.group_size, stage);
+ return false;
+}
   for (const std::shared_ptr<Job>& job : launch.jobs) hand_over_blocks(*job);
   return true;
 }

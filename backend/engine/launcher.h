@@ -29,7 +29,7 @@ class Launcher {
   Timeline timeline;
 
  private:
-  void plan_passes(Launch& launch) const;
+  void plan_first_stage(Launch& launch) const;
   int64_t next_groups(const Launch& launch) const;
   void add_job(Arguments& arguments, const Job& job, const Stage& stage, runtime::Queue* queue);
   void add_batch(Arguments& arguments, const Launch& launch);

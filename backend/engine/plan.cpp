@@ -19,7 +19,7 @@ constexpr int kEngineArguments = 5;  // numbers, fault record, two partials, loc
 constexpr int kMostOutputsAtOnce = 4;
 
 // In elements. A matrix smaller than the smallest tile stays in the cache without one.
-constexpr int kLargestTile = 4096, kSmallestTile = 256, kShortestSide = 4;
+constexpr int kLargestTile = 2048, kSmallestTile = 256, kShortestSide = 4;
 
 Passing passing_of(const KernelCommand& command, int n) {
   return command.body->parameters[n].passing;
@@ -192,7 +192,7 @@ void plan_reduction(Plan& plan, const Tuning& tuning, const Summation* order) {
   if (order != nullptr) return set_width(plan, summation.width);
 
   const int widest = widest_vector(plan, tuning);
-  set_width(plan, summation.by_rows ? widest : std::min<int>(widest, knob("outputs", kMostOutputsAtOnce)));
+  set_width(plan, summation.by_rows ? widest : std::min(widest, kMostOutputsAtOnce));
   summation.width = plan.width;
   summation.units = plan.units();
 }

@@ -16,6 +16,7 @@ constexpr size_t kMostCandidates = 1 << 14;
 // A batch takes no more argument bytes than every device of OpenCL's full profile has.
 constexpr int kMostParts = 16;
 constexpr int64_t kBatchArgumentBytes = 1024;
+constexpr int64_t kSharedBytes = 32;  // for a reduction's own arguments
 
 // What a temporary costs for each element: a float32 is stored and loaded.
 constexpr double kBytesSaved = 8;
@@ -137,17 +138,18 @@ class Scheduler::Round {
   // The jobs of one batch: 1 unless the job is too small to fill the device.
   int parts_for(const Job& job) const {
     const Plan& plan = job.plan;
-    const bool is_small = plan.outer.shape.product() <= tuning_.busy_items * tuning_.least_steps &&
+    const bool is_small = job.command->shape.product() <= tuning_.busy_items * tuning_.least_steps &&
                           estimate_steps(*job.command) * kMostParts <= tuning_.steps_per_launch;
-    if (!is_small || plan.form > Form::kMapRuns || job.sources.front()->runs_alone) return 1;
-    const int64_t room = std::min(kBatchArgumentBytes, tuning_.parameter_bytes);
+    if (!is_small || plan.form == Form::kMapTiles || job.sources.front()->runs_alone) return 1;
+    if (plan.is_reduction() && !takes_one_pass(plan, tuning_)) return 1;
+    const int64_t room = std::min(kBatchArgumentBytes, tuning_.parameter_bytes) - kSharedBytes;
     return static_cast<int>(std::clamp<int64_t>(room / plan.argument_bytes, 1, kMostParts));
   }
 
   // Horizontal fusion: moves into the launch the later jobs that are like its own, and ready.
   void add_batch(Launch& launch, Jobs& jobs, size_t after, const CommandSet& done) {
     const Job& first = launch.first();
-    const int parts = parts_for(first);
+    const int parts = after < jobs.size() ? parts_for(first) : 1;
     std::vector<size_t> alike;
     for (size_t n = after; n < jobs.size() && static_cast<int>(alike.size()) + 1 < parts; ++n) {
       const Job* job = jobs[n].get();

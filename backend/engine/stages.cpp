@@ -37,7 +37,7 @@ int64_t choose_lanes(const Summation& summation, int64_t steps, const Tuning& tu
   // Where outputs alone fill the device, longer runs beat a deeper tree.
   while (lanes > 1 && summation.units * lanes > tuning.busy_items) {
     const bool splits_loads = summation.by_rows && lanes <= coalesced;
-    if (steps >= lanes * (splits_loads ? knob("loads", kFewestLoads) : knob("least", tuning.least_steps))) break;
+    if (steps >= lanes * (splits_loads ? knob("loads", lanes < 16 ? 4 : 8) : knob("least", tuning.least_steps))) break;
     lanes /= 2;
   }
   return lanes;
@@ -62,10 +62,11 @@ void share_on_gpu(Stage& stage, const Plan& plan, const Tuning& tuning, int64_t 
 
   const int64_t run = ceil_divide(steps, stage.lanes);
   const int64_t longest_run = summation.by_rows || tuning.cooperative ? kLongestRun : kCachedRows;
-  const int64_t to_fill_device =
-      ceil_divide(tuning.busy_items * knob("busy", 4) / 4, ceil_divide(summation.units, slots) * sharers);
-  const int64_t splits = run <= knob("alone", 0) ? 1 : std::min(to_fill_device, run / knob("least", tuning.least_steps));
-  split_terms(stage, width, std::max(splits, ceil_divide(run, longest_run)));
+  int64_t to_fill_device = ceil_divide(tuning.busy_items * knob("busy", 8) / 4, ceil_divide(summation.units, slots) * sharers);
+  if (tuning.cooperative) to_fill_device = std::min(to_fill_device, stage.lanes * knob("cap", 4));
+  const int64_t splits = std::min(to_fill_device, run / knob("least", tuning.least_steps));
+  const bool must_not_split = group_size < tuning.group_size && takes_one_pass(plan, tuning);
+  split_terms(stage, width, must_not_split ? 1 : std::max(splits, ceil_divide(run, longest_run)));
   stage.tiles = ceil_divide(plan.units(), slots);
   stage.groups = ceil_divide(stage.tiles * stage.splits, group_size / sharers);
 }
@@ -83,8 +84,6 @@ void share_on_cpu(Stage& stage, const Plan& plan, const Tuning& tuning) {
                     : outputs / row * ceil_divide(row, kColumnTile);
   stage.groups = stage.tiles * stage.splits;
 }
-
-}  // namespace
 
 Stage map_stage(const Plan& plan, const Tuning& tuning, int64_t group_size) {
   const Dims& shape = plan.outer.shape;
@@ -104,22 +103,32 @@ Stage map_stage(const Plan& plan, const Tuning& tuning, int64_t group_size) {
   return stage;
 }
 
-std::vector<Stage> plan_stages(const Plan& plan, const Tuning& tuning, int64_t group_size) {
-  if (!plan.is_reduction()) return {map_stage(plan, tuning, group_size)};
-  std::vector<Stage> stages;
-  for (int64_t terms = plan.inner.shape.product(); stages.empty() || terms > 1;
-       terms = stages.back().splits) {
-    Stage stage{};
-    stage.terms = terms;
-    stage.from_partials = stages.empty() ? 0 : 1;
-    if (plan.form == Form::kReduce) {
-      share_on_gpu(stage, plan, tuning, group_size);
-    } else {
-      share_on_cpu(stage, plan, tuning);
-    }
-    stages.push_back(stage);
+Stage reduction_stage(const Plan& plan, const Tuning& tuning, int64_t group_size, int64_t terms,
+                      bool from_partials) {
+  Stage stage{};
+  stage.terms = terms;
+  stage.from_partials = from_partials ? 1 : 0;
+  if (plan.form == Form::kReduce) {
+    share_on_gpu(stage, plan, tuning, group_size);
+  } else {
+    share_on_cpu(stage, plan, tuning);
   }
-  return stages;
+  return stage;
+}
+
+}  // namespace
+
+Stage first_stage(const Plan& plan, const Tuning& tuning, int64_t group_size) {
+  if (!plan.is_reduction()) return map_stage(plan, tuning, group_size);
+  return reduction_stage(plan, tuning, group_size, plan.inner.shape.product(), false);
+}
+
+Stage next_stage(const Plan& plan, const Tuning& tuning, int64_t group_size, const Stage& previous) {
+  return reduction_stage(plan, tuning, group_size, previous.splits, true);
+}
+
+bool takes_one_pass(const Plan& plan, const Tuning& tuning) {
+  return first_stage(plan, tuning, tuning.group_size).splits <= 1;
 }
 
 double estimate_steps(const KernelCommand& command) {

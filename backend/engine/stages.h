@@ -21,8 +21,11 @@ struct Stage {
 };
 
 // `group_size` is a power of two.
-Stage map_stage(const Plan& plan, const Tuning& tuning, int64_t group_size);
-std::vector<Stage> plan_stages(const Plan& plan, const Tuning& tuning, int64_t group_size);
+Stage first_stage(const Plan& plan, const Tuning& tuning, int64_t group_size);
+Stage next_stage(const Plan& plan, const Tuning& tuning, int64_t group_size, const Stage& previous);
+
+// Whether the first stage is the last, whatever the size of its groups.
+bool takes_one_pass(const Plan& plan, const Tuning& tuning);
 
 // The work of a whole command, in the steps of Tuning::steps_per_launch.
 double estimate_steps(const KernelCommand& command);

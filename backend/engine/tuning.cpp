@@ -19,6 +19,7 @@ constexpr std::pair<std::string_view, Tuning> kShapes[] = {
 // Watchdogs allow two seconds or more. The estimate is one step for each unit in each cycle, which
 // all but the smallest GPUs beat many times over.
 constexpr double kSecondsPerLaunch = 0.5;
+constexpr double kTypicalStepsPerCycle = 16;
 constexpr int kSlowestClockMhz = 200;  // some drivers report none
 
 std::string_view shape_for(const DeviceInfo& device) {
@@ -45,8 +46,9 @@ Tuning tuning_for(const DeviceInfo& device) {
     tuning.bytes_per_second *= device.compute_units;
     tuning.tile_bytes = std::min<int64_t>(tuning.tile_bytes, device.local_memory / 2);
     tuning.parameter_bytes = static_cast<int64_t>(device.max_parameter_bytes);
-    tuning.steps_per_launch = kSecondsPerLaunch * 1e6 * device.compute_units *
-                              std::max(device.clock_mhz, kSlowestClockMhz);
+    const double cycles = 1e6 * device.compute_units * std::max(device.clock_mhz, kSlowestClockMhz);
+    tuning.steps_per_launch = kSecondsPerLaunch * cycles;
+    tuning.steps_per_second = kTypicalStepsPerCycle * cycles;
     return tuning;
   }
   fail<ValueError>("CLARRAY_KERNEL_SHAPE must be gpu, embedded or cpu, not {}", shape);

@@ -25,6 +25,7 @@ struct Tuning {
 
   // The most work for one launch, where a step is about one multiply-add of a matrix product.
   double steps_per_launch;
+  double steps_per_second;  // typically, where the limit above assumes the worst
   int64_t parameter_bytes;  // for all of a kernel's arguments
 };
 

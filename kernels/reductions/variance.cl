@@ -15,8 +15,9 @@ LOCAL(acc) LOCAL(identity)(T divisor, const clarray_site* site) {
   return none;
 }
 
+// The count comes from the site, so that the lanes of a vector share one division.
 LOCAL(acc) LOCAL(add)(LOCAL(acc) a, T x, T divisor, const clarray_site* site) {
-  const T count = a.count + 1, origin = a.count == 0 ? x : a.origin;
+  const T count = (T)(site->added + 1), origin = site->added == 0 ? x : a.origin;
   const T term = x - origin, distance = term - a.mean;
   const T mean = a.mean + distance * (1 / count);
   const LOCAL(acc) more = {count, origin, mean, a.squares + distance * (term - mean)};
