@@ -10,7 +10,8 @@
 namespace clarray {
 namespace {
 
-// Launches `op` once for each iteration, while its result is held. The time includes the device's finishing the last.
+// Launches `op` once for each iteration, while its result is held. The time includes the device's
+// finishing the last.
 template <typename Op>
 void run(benchmark::State& state, Op op) {
   const auto launch = [&] {
@@ -91,11 +92,15 @@ using In = const Array&;
 BENCHMARK_CAPTURE(streaming, driver_copy, 2, copy_with_driver)->Apply(lengths);
 BENCHMARK_CAPTURE(streaming, copy, 2, [](In a, In) { return copy(a); })->Apply(lengths);
 BENCHMARK_CAPTURE(streaming, add, 3, [](In a, In b) { return add(a, b); })->Apply(lengths);
-BENCHMARK_CAPTURE(streaming, chain, 3, [](In a, In b) { return (a + b) * (a + b) * (a / 2); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, chain, 3, [](In a, In b) {
+  return (a + b) * (a + b) * (a / 2);
+})->Apply(lengths);
 BENCHMARK_CAPTURE(streaming, exp, 2, [](In a, In) { return exp(a); })->Apply(lengths);
 BENCHMARK_CAPTURE(streaming, sum, 1, [](In a, In) { return sum(a); })->Apply(lengths);
 BENCHMARK_CAPTURE(streaming, var, 1, [](In a, In) { return var(a); })->Apply(lengths);
-BENCHMARK_CAPTURE(streaming, distance, 2, [](In a, In b) { return sum(square(a - b)); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, distance, 2, [](In a, In b) {
+  return sum(square(a - b));
+})->Apply(lengths);
 BENCHMARK_CAPTURE(product, matmul, [](In a, In b, In) { return matmul(a, b); })->Apply(shapes);
 BENCHMARK_CAPTURE(product, clblast, multiply_with_clblast)->Apply(shapes);
 

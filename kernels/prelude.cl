@@ -30,7 +30,7 @@ typedef struct {
   clarray_index reduce_index;  // along the reduced axes
   clarray_index reduce_size;
   __global uint* fault;  // null unless the body says that it may fault
-  int added;             // the terms so far in the accumulator that a reduction is adding to
+  int added;             // the terms so far in the accumulator that a reduction adds to; under 64
 } clarray_site;
 
 // The kinds of fault. backend/engine/faults.cpp turns each into an exception.

@@ -18,7 +18,7 @@
 #define OUTPUTS $outputs_at_once
 #define COOPERATIVE $cooperative
 #define BLOCK_STEPS 32  // summed apart from the total, which keeps rounding error small
-#define AHEAD (4 / OUTPUTS)  // partial results loaded at once, since their pass is all latency
+#define AHEAD (OUTPUTS == 1 ? 4 : 2)  // partial results loaded at once, since their pass is all latency
 
 typedef $accumulator accumulator;
 #define IDENTITY $identity

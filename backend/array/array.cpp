@@ -78,18 +78,18 @@ Array Array::view(const Dims& shape, const Dims& strides, int64_t offset, Dtype 
         "bytes of memory",
         name_of(dtype), to_string(shape), to_string(strides), offset, allocation_bytes());
   }
-  return Array(
-      std::make_shared<View>(view_->allocation, true, shape, strides, offset, dtype, is_writeable()));
+  return Array(std::make_shared<View>(view_->allocation, true, shape, strides, offset, dtype,
+                                      is_writeable()));
 }
 
 Array Array::read_only() const {
-  return Array(
-      std::make_shared<View>(view_->allocation, true, shape(), strides(), offset(), dtype(), false));
+  return Array(std::make_shared<View>(view_->allocation, true, shape(), strides(), offset(),
+                                      dtype(), false));
 }
 
 Array Array::unheld() const {
-  return Array(std::make_shared<View>(view_->allocation, false, shape(), strides(), offset(), dtype(),
-                                      is_writeable()));
+  return Array(std::make_shared<View>(view_->allocation, false, shape(), strides(), offset(),
+                                      dtype(), is_writeable()));
 }
 
 }  // namespace clarray

@@ -90,10 +90,10 @@ void submit_gemm(const Array& a, const Array& b, const Array& c, bool tiled, boo
                              z.pitch, &queue, nullptr, scratch.allocation().buffer()),
             "CLBlast's Gemm");
     } else {
-      check(clblast::GemmStridedBatched<T>(kLayout, x.transpose, y.transpose, m, n, k, 1, x.buffer(),
-                                           x.offset, x.pitch, x.batch_step, y.buffer(), y.offset,
-                                           y.pitch, y.batch_step, beta, z.buffer(), z.offset, z.pitch,
-                                           z.batch_step, batch, &queue),
+      check(clblast::GemmStridedBatched<T>(kLayout, x.transpose, y.transpose, m, n, k, 1,
+                                           x.buffer(), x.offset, x.pitch, x.batch_step, y.buffer(),
+                                           y.offset, y.pitch, y.batch_step, beta, z.buffer(),
+                                           z.offset, z.pitch, z.batch_step, batch, &queue),
             "CLBlast's GemmStridedBatched");
     }
   };

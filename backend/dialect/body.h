@@ -32,10 +32,10 @@ namespace clarray::dialect {
 
 // How a parameter reaches the body. V is its value_type and S its storage_type (spelling.h).
 enum class Passing : uint8_t {
-  kInput,    // `V x`: this element of an array, or a scalar
-  kUniform,  // `V x`: a scalar, which every function of a reduction sees
-  kOutput,   // `V* y`: private memory, stored afterwards; the body always assigns it
-  kInOut,    // the same, but it starts with the element's current value
+  kInput,       // `V x`: this element of an array, or a scalar
+  kUniform,     // `V x`: a scalar, which every function of a reduction sees
+  kOutput,      // `V* y`: private memory, stored afterwards; the body always assigns it
+  kInOut,       // the same, but it starts with the element's current value
   kTermOutput,  // as kOutput, but a fused reduction's `add` assigns it, once for each term
   // `__global [const] S* x, const clarray_index* x_layout`: a whole array. The pointer is to its
   // first element, and the layout is {size, shape..., strides in elements...}.
@@ -72,7 +72,7 @@ struct Body {
   int accumulator_bytes = 0;  // of a reduction: at least sizeof(NAME_acc)
   // The type and name of each field, if NAME_acc is a struct that a CPU should keep apart.
   std::vector<std::pair<std::string_view, std::string_view>> accumulator_fields;
-  int fused_bodies = 1;       // the number that it was made from
+  int fused_bodies = 1;  // the number that it was made from
 };
 
 bool has_raw_parameter(const Body& body);

@@ -149,8 +149,7 @@ class Generator {
 
   std::string reduce_columns() {
     fields_["locate_row"] = elements_.locate(plan_.inner, "term", "base", "row");
-    fields_["one_step"] = elements_.move("row", {"step"}) +
-                          add_one("total", "term");
+    fields_["one_step"] = elements_.move("row", {"step"}) + add_one("total", "term");
     fields_["finish"] = elements_.finish("GET(step)", "step");
     return totals(kColumnTile) + fill_in("reduce_columns.cl", fields_);
   }
@@ -270,9 +269,9 @@ class Generator {
 
 std::string generate_source(const Plan& plan, int parts, const Tuning& tuning, bool has_fp64) {
   Generator generator(plan, parts, tuning);
-  std::string source =
-      format("#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_CPU {:d}\n#define CLARRAY_FP64 {:d}\n",
-             plan.wide, tuning.loops_in_runs, has_fp64);
+  std::string source = format(
+      "#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_CPU {:d}\n#define CLARRAY_FP64 {:d}\n",
+      plan.wide, tuning.loops_in_runs, has_fp64);
   source.append(runtime::kernel_file("prelude.cl")).append(runtime::kernel_file("half.cl"));
   if (tuning.loops_in_runs) source += runtime::kernel_file("cpu_math.cl");
   return source + plan.command->body->source + "\n" + generator.numbers_type() + generator.kernel();

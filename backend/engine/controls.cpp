@@ -45,9 +45,7 @@ void set_fusion(Fusion mode) { fusion_mode() = mode; }
 
 void flush(int device) { Engine::of(device).flush(); }
 
-int64_t compile_count(int device) {
-  return Engine::of(device).compile_count();
-}
+int64_t compile_count(int device) { return Engine::of(device).compile_count(); }
 
 PoolUsage pool_usage(int device) { return settled_pool(device).usage(); }
 void trim_pool(int device) { settled_pool(device).trim(); }
@@ -55,7 +53,8 @@ void set_pool_limit(uint64_t bytes, int device) { settled_pool(device).set_limit
 
 Profile::Profile(int device) : device_(device) {
   flush(device);
-  first_ = Engine::of(device).with_launcher([](Launcher& launcher) { return launcher.timeline.open(); });
+  first_ =
+      Engine::of(device).with_launcher([](Launcher& launcher) { return launcher.timeline.open(); });
 }
 
 Profile::~Profile() {

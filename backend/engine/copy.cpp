@@ -28,7 +28,8 @@ void submit_copy(std::string_view op, const Array& destination, const Operand& s
   // A store rounds a float32 to float16 by itself.
   const bool narrows = source.dtype() == Dtype::kFloat32 && destination.dtype() == Dtype::kFloat16;
   submit(op, KernelCommand{copy_body(narrows ? Dtype::kFloat32 : destination.dtype()),
-                           destination.shape(), {source, destination}});
+                           destination.shape(),
+                           {source, destination}});
 }
 
 Array as_bits(const Array& array) { return reinterpret(array, bits_dtype(array.dtype())); }

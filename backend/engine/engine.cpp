@@ -15,9 +15,6 @@ using runtime::check;
 // A full window keeps the groups of its last few commands, which may be in mid-expression.
 constexpr uint64_t kYoungCommands = 16;
 
-// After so many of the watcher's looks with no new command, the program is busy with something else.
-constexpr uint64_t kQuietLooks = 4;
-
 // A piece with less work than this is not worth a flush of its own if another follows at once.
 constexpr double kShortSteps = 1e6;
 
@@ -32,7 +29,7 @@ Engine::Engine(int device)
     : context_(runtime::Context::of(device)),
       tuning_(tuning_for(context_.info())),
       watcher_([this] { return look_at_window(); }),
-      activity_(tuning_),
+      lookout_(tuning_),
       scheduler_(tuning_),
       kernels_(context_, tuning_),
       launcher_(device, tuning_) {}
@@ -40,7 +37,8 @@ Engine::Engine(int device)
 void Engine::run(std::string_view op, KernelCommand command) {
   const bool is_eager = fusion() == Fusion::kOff;
   const auto pending = std::make_shared<Pending>(
-      Pending{std::string(op), {std::move(command.body), command.shape, {}, command.reduced},
+      Pending{std::string(op),
+              {std::move(command.body), command.shape, {}, command.reduced},
               context_.current_queue().get()});
   pending->command.operands.reserve(command.operands.size());
   for (const Operand& operand : command.operands) {
@@ -66,26 +64,17 @@ void Engine::flush() { flush({window_.last_serial()}); }
 
 void Engine::flush_quietly() { flush({window_.last_serial(), true, false}); }
 
-// Commands that were there at the last look are due, unless their groups have grown since. While
-// the device is busy, they lose nothing by waiting for more.
 bool Engine::look_at_window() {
-  const uint64_t due = std::exchange(last_seen_, window_.last_serial());
-  quiet_looks_ = last_seen_ == due ? quiet_looks_ + 1 : 0;
-  const auto [oldest, queue] = window_.edit([](const Commands& commands) {
-    return commands.empty() ? std::pair<uint64_t, runtime::Queue*>()
-                            : std::pair(commands.front()->serial, commands.front()->queue);
-  });
-  if (is_stalled_ || (queue == nullptr && !has_launches_)) {
-    activity_.rest();
-    return !is_stalled_ && quiet_looks_ == 0;
-  }
   try {
-    const bool may_wait = queue != nullptr && !has_launches_ && quiet_looks_ < kQuietLooks;
-    if (!may_wait || (!activity_.is_busy(*queue) && oldest <= due)) flush({due, false, false, true});
+    if (is_stalled_) return false;
+    const Lookout::Verdict verdict = lookout_.look(window_);
+    if (verdict.due > 0 || has_launches_)
+      flush({verdict.due, false, false, true, verdict.may_compile});
+    return verdict.is_active || has_launches_;
   } catch (...) {
     is_stalled_ = true;  // the program's own next flush meets the failure
+    return false;
   }
-  return true;
 }
 
 // The lock is let go for each wait and compile, so another thread may take over at any step.
@@ -107,19 +96,26 @@ void Engine::flush(const Request& request) {
   has_launches_ = false;
 }
 
-// Returns false if nothing is due.
+// Returns false if nothing is due, or if it would take a compile that the request rules out.
 bool Engine::schedule(const Request& request) {
-  return window_.edit([&](Commands& commands) {
+  const bool is_due = window_.edit([&](Commands& commands) {
     if (commands.empty() || commands.front()->serial > request.due) return false;
-    const bool is_chance = std::exchange(was_on_time_, request.is_on_time) || request.is_on_time;
-    const uint64_t due = request.is_whole ? commands.back()->serial : request.due;
-    for (std::shared_ptr<Launch>& launch :
-         scheduler_.schedule(commands, {due, is_chance, context_.pool().spare_bytes()})) {
-      ready_.push_back(std::move(launch));
-    }
-    has_launches_ = true;
+    const Occasion occasion{request.is_whole ? commands.back()->serial : request.due,
+                            was_on_time_ || request.is_on_time, context_.pool().spare_bytes()};
+    const Launches launches = scheduler_.schedule(commands, occasion);
+    ready_.assign(launches.begin(), launches.end());
     return true;
   });
+  if (!is_due) return false;
+  const auto is_built = [&](const std::shared_ptr<Launch>& launch) {
+    return kernels_.find(*launch);
+  };
+  if (!request.may_compile && !std::all_of(ready_.begin(), ready_.end(), is_built)) {
+    return_to_window();
+    return false;
+  }
+  was_on_time_ = request.is_on_time;
+  return has_launches_ = true;
 }
 
 // Takes one step with the first launch, and returns whether the flush can go on.
@@ -171,7 +167,7 @@ void Engine::enqueue_next(Launch& launch) {
   }
   const bool is_done = launcher_.enqueue_next(launch);
   launch.is_admitted = false;
-  activity_.add(steps);
+  lookout_.add_work(steps);
   if (is_done) {
     for (const std::shared_ptr<Job>& job : launch.jobs) {
       for (int n = 0; n < job->plan.operand_count(); ++n) {
@@ -203,8 +199,8 @@ void Engine::enqueue_with_retry(const Enqueue& enqueue) {
 void Engine::run(std::string_view op, const OpaqueCommand& command) {
   flush();
   runtime::Queue& queue = *context_.current_queue();
-  const cl::Event backlog =
-      with_launcher([&](Launcher&) { return queue.admit(command.steps / tuning_.steps_per_launch); });
+  const cl::Event backlog = with_launcher(
+      [&](Launcher&) { return queue.admit(command.steps / tuning_.steps_per_launch); });
   if (backlog.get() != nullptr) runtime::wait_for(backlog);
   enqueue_with_retry([&] {
     Timeline& timeline = launcher_.timeline;
@@ -216,7 +212,7 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
     const bool is_timed = timeline.is_on() && !op.empty();
     const cl::Event before = is_timed ? queue.mark() : cl::Event();
     command.enqueue(queue);
-    activity_.add(command.steps);
+    lookout_.add_work(command.steps);
     for (const Array& array : command.writes) note_written(array);
     if (is_timed) timeline.add(std::string(op), 1, queue, before, queue.mark());
   });

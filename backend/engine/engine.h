@@ -4,8 +4,8 @@
 #include <deque>
 #include <mutex>
 
-#include "engine/activity.h"
 #include "engine/launcher.h"
+#include "engine/lookout.h"
 #include "engine/scheduler.h"
 #include "engine/watcher.h"
 #include "engine/window.h"
@@ -57,6 +57,7 @@ class Engine {
     bool is_whole = true;     // otherwise a group that has later commands may wait
     bool reports = true;      // failures, to the program
     bool is_on_time = false;  // the watcher's
+    bool may_compile = true;
   };
 
   void flush(const Request& request);
@@ -80,8 +81,7 @@ class Engine {
   Tuning tuning_;
   Window window_;
   Watcher watcher_;
-  Activity activity_;
-  uint64_t last_seen_ = 0, quiet_looks_ = 0;  // the watcher's own
+  Lookout lookout_;
   std::atomic<bool> has_launches_{false};
   std::atomic<bool> is_stalled_{false};  // by a failure, so the watcher keeps away
 

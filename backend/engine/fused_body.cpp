@@ -101,24 +101,31 @@ std::string Wiring::statements() const {
       const std::string result = format("v{}", next);
       const auto [from, variable, dtype] = links_[next++];
       if (variable < 0) {
-        if (!is_result(parameter.passing)) arguments += forward(parameter, format("p{}", from)) + ", ";
+        if (!is_result(parameter.passing))
+          arguments += forward(parameter, format("p{}", from)) + ", ";
         continue;
       }
       Value& value = values[variable];
-      if (from >= 0) value = {format("{}p{}", is_written(parameters_[from].passing) ? "*" : "", from), "", dtype};
+      if (from >= 0)
+        value = {format("{}p{}", is_written(parameters_[from].passing) ? "*" : "", from), "",
+                 dtype};
       const std::string input =
           is_read(parameter.passing)
-              ? dialect::cast(dialect::reinterpret(value.code, value.dtype, dtype), dtype, parameter.dtype)
+              ? dialect::cast(dialect::reinterpret(value.code, value.dtype, dtype), dtype,
+                              parameter.dtype)
               : "0";
       if (is_written(parameter.passing)) {
         code += format("  {} {} = {};\n", dialect::value_type(parameter.dtype), result, input);
-        results.push_back({variable, {dialect::cast_output(result, parameter.dtype, dtype, false), dialect::cast_output(result, parameter.dtype, dtype, true), dtype}});
+        results.push_back({variable,
+                           {dialect::cast_output(result, parameter.dtype, dtype, false),
+                            dialect::cast_output(result, parameter.dtype, dtype, true), dtype}});
       }
       arguments += (is_written(parameter.passing) ? "&" + result : input) + ", ";
     }
     code += reduces_ && member + 1 == bodies_.size()
                 ? format("  a = {}_add(a, {}site);\n", bodies_[member]->name, arguments)
-                : format("  {}({}{});\n", bodies_[member]->name, arguments, reduces_ ? "&whole" : "site");
+                : format("  {}({}{});\n", bodies_[member]->name, arguments,
+                         reduces_ ? "&whole" : "site");
     for (const auto& [variable, value] : results) values[variable] = value;
   }
   for (size_t n = 0; n < variables_.size(); ++n) {
@@ -146,8 +153,8 @@ BodyPtr Wiring::make_body() const {
     head += declare(parameters_[n], format("p{}", n)) + ", ";
   }
   if (!reduces_) {
-    fused.source +=
-        format("CLARRAY_FLATTEN void {}({}const clarray_site* site) {{\n{}}}\n", fused.name, head, statements());
+    fused.source += format("CLARRAY_FLATTEN void {}({}const clarray_site* site) {{\n{}}}\n",
+                           fused.name, head, statements());
     return std::make_shared<dialect::Body>(std::move(fused));
   }
   for (const char* part : {"acc", "identity", "combine", "finish"}) {

@@ -69,14 +69,17 @@ void find_dependencies(Graph& graph, int node) {
   const KernelCommand& command = graph.command(node);
   Graph::Node& self = graph.nodes[node];
   for_arrays(graph, node, [&](const Array& array, Passing passing, Graph::Use& use) {
-    const bool is_elementwise = !is_raw(passing) && !(is_written(passing) && (command.reduced || may_repeat_elements(array)));
+    const bool is_elementwise =
+        !is_raw(passing) &&
+        !(is_written(passing) && (command.reduced || may_repeat_elements(array)));
     use.place = find_place(graph, use.memory, array, is_elementwise ? &command.shape : nullptr);
     if (is_read(passing)) use.producer = graph.places[use.place].last_writer;
     const Graph::Memory& memory = graph.memories[use.memory];
     if (memory.writers.none()) return;
     for (int n = memory.last_place; n >= 0; n = graph.places[n].previous_place) {
       const Graph::Place& place = graph.places[n];
-      const CommandSet earlier = is_written(passing) ? place.writers | place.readers : place.writers;
+      const CommandSet earlier =
+          is_written(passing) ? place.writers | place.readers : place.writers;
       if (earlier.none() || (n != use.place && !may_overlap(*place.array, array))) continue;
       self.needs |= earlier;
       if (n != use.place) self.barriers |= earlier;

@@ -112,7 +112,8 @@ class Grouper {
     group.can_feed_reduction = group.can_feed_reduction && producer.can_feed_reduction;
     group.is_cut_short = group.is_cut_short || producer.is_cut_short;
     for (Group& other : groups_) {
-      if ((other.ancestors & group.members).any()) other.ancestors |= group.members | group.ancestors;
+      if ((other.ancestors & group.members).any())
+        other.ancestors |= group.members | group.ancestors;
     }
   }
 

@@ -19,7 +19,8 @@ void print_if_asked(const Launch& launch, const std::string& source) {
   const char* wanted = std::getenv("CLARRAY_PRINT_KERNELS");
   if (wanted == nullptr || std::string_view(wanted) != "1") return;
   std::string label = launch.label();
-  std::replace_if(label.begin(), label.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; }, ' ');
+  std::replace_if(
+      label.begin(), label.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; }, ' ');
   std::fputs(fmt::format("// clarray kernel: {}\n{}\n", label, source).c_str(), stderr);
 }
 
@@ -35,8 +36,9 @@ bool Kernels::find(Launch& launch) {
 
 Kernels::Recipe Kernels::recipe_for(Launch& launch) const {
   const Plan& plan = launch.first().plan;
-  Recipe recipe{launch.first().key, generate_source(plan, launch.parts, tuning_, context_.info().fp64),
-                launch.parts, plan.local_bytes_per_item()};
+  Recipe recipe{launch.first().key,
+                generate_source(plan, launch.parts, tuning_, context_.info().fp64), launch.parts,
+                plan.local_bytes_per_item()};
   if (!std::exchange(launch.is_being_built, true)) print_if_asked(launch, recipe.source);
   return recipe;
 }

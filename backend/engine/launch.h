@@ -52,7 +52,8 @@ struct Launch {
   // "subtract+exp+sum"
   std::string label() const {
     std::string text;
-    for (const auto& source : first().sources) text.append(text.empty() ? "" : "+").append(source->op);
+    for (const auto& source : first().sources)
+      text.append(text.empty() ? "" : "+").append(source->op);
     return text;
   }
 

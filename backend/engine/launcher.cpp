@@ -151,7 +151,8 @@ bool Launcher::enqueue_next(Launch& launch) {
   try {
     enqueue_piece(launch, groups);
   } catch (const DeviceError& error) {
-    // A driver may refuse a size that it reported. If the kernel has never run, nothing is half done.
+    // A driver may refuse a size that it reported. If the kernel has never run, nothing is half
+    // done.
     if (!runtime::is_refused_group(error.status) || kernel.has_run || launch.group_size == 1) throw;
     kernel.group_size = launch.group_size / 2;
     plan_first_stage(launch);
@@ -164,9 +165,9 @@ bool Launcher::enqueue_next(Launch& launch) {
   if (stage.first_group < stage.groups) return false;
   launch.partials_in = std::move(launch.partials_out);
   if (stage.splits > 1) {
- stage = next_stage(launch.first().plan, tuning_, launch.group_size, stage);
- return false;
-}
+    stage = next_stage(launch.first().plan, tuning_, launch.group_size, stage);
+    return false;
+  }
   for (const std::shared_ptr<Job>& job : launch.jobs) hand_over_blocks(*job);
   return true;
 }

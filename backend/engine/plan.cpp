@@ -141,13 +141,14 @@ bool plan_tiles(Plan& plan, const Tuning& tuning) {
       if (is_crossed(plan, n, axis)) bytes += dtype == Dtype::kFloat16 ? 4 : itemsize(dtype);
     }
     if (bytes == 0) continue;
-    int area = static_cast<int>(knob("area", kLargestTile));
+    int area = kLargestTile;
     while (area > 0 && int64_t{area} * bytes > tuning.tile_bytes) area /= 2;
     if (area < kSmallestTile || shape[axis] * shape[last] < kSmallestTile) return false;
 
     const auto side_for = [&](int64_t length) {
       const int64_t square = int64_t{1} << log2_ceil(area) / 2;
-      return static_cast<int>(std::clamp<int64_t>(power_of_two_ceil(length), kShortestSide, square));
+      return static_cast<int>(
+          std::clamp<int64_t>(power_of_two_ceil(length), kShortestSide, square));
     };
     const bool is_narrow = side_for(shape[last]) < side_for(shape[axis]);
     plan.tile_down = is_narrow ? area / side_for(shape[last]) : side_for(shape[axis]);
@@ -164,7 +165,7 @@ bool plan_tiles(Plan& plan, const Tuning& tuning) {
 // Whether neighbouring terms lie closer in memory than neighbouring outputs, and are worth sharing.
 bool reduces_rows(const Plan& plan, const Tuning& tuning) {
   if (plan.outer.shape.product() == 1) return true;
-  if (plan.inner.shape.product() <= knob("short_row", tuning.short_row)) return false;
+  if (plan.inner.shape.product() <= tuning.short_row) return false;
   const int n = leading_operand(*plan.command);
   const int64_t output_step = std::abs(plan.outer.strides[n].back());
   return output_step == 0 || std::abs(plan.inner.strides[n].back()) <= output_step;
@@ -269,7 +270,7 @@ std::string Plan::key() const {
     if (access[n] != Access::kScalar) add(command->operands[n].dtype());
     if (access[n] == Access::kRaw) add(command->operands[n].array()->ndim());
   }
-  return key + (knob("epoch", 0) ? std::to_string(knob("epoch", 0)) : "");
+  return key;
 }
 
 }  // namespace clarray::engine

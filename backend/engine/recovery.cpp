@@ -160,10 +160,10 @@ bool Engine::recover(Lock& lock, const std::exception_ptr& failure, bool reports
     return true;
   }
 
-  const bool gives_up =
-      reports && launch->first().sources.front()->has_failed &&
-      !(lacks_memory(failure) &&
-        window_.edit([&](const Commands& later) { return endangers_values(ready_, later); }));
+  const bool gives_up = reports && launch->first().sources.front()->has_failed &&
+                        !(lacks_memory(failure) && window_.edit([&](const Commands& later) {
+                          return endangers_values(ready_, later);
+                        }));
   if (gives_up) {
     abandon(message);
     return true;

@@ -82,16 +82,15 @@ class Scheduler::Round {
   // Null unless a fused kernel, which would save `seconds` now, is worth having.
   Candidate* earn(std::string key, double seconds, bool is_chance) {
     Candidate& candidate = candidates_[std::move(key)];
-    candidate.credit += std::max(seconds / tuning_.compile_seconds,
-                                 is_chance ? 0 : 1 / kSightings);
+    candidate.credit += std::max(seconds / tuning_.compile_seconds, is_chance ? 0 : 1 / kSightings);
     const bool is_worthwhile = candidate.credit >= 1 || mode_ == Fusion::kAlways;
     return is_worthwhile && !candidate.is_refused ? &candidate : nullptr;
   }
 
   std::shared_ptr<Job> plain_job(int node) const {
     const std::shared_ptr<Pending>& pending = commands_[node];
-    auto job = std::make_shared<Job>(std::shared_ptr<const KernelCommand>(pending, &pending->command),
-                                     tuning_, nullptr);
+    auto job = std::make_shared<Job>(
+        std::shared_ptr<const KernelCommand>(pending, &pending->command), tuning_, nullptr);
     job->sources = {pending};
     job->members.set(node);
     job->needs = graph_.nodes[node].needs;
@@ -103,8 +102,10 @@ class Scheduler::Round {
   // Null if the group is to run unfused.
   std::shared_ptr<Job> fused_job(const Group& group) {
     const KernelCommand& last = graph_.command(group.last);
-    const double saved = static_cast<double>(group.members.count() - 1) *
-                         (tuning_.launch_seconds + kBytesSaved * static_cast<double>(last.shape.product()) / tuning_.bytes_per_second);
+    const double saved =
+        static_cast<double>(group.members.count() - 1) *
+        (tuning_.launch_seconds +
+         kBytesSaved * static_cast<double>(last.shape.product()) / tuning_.bytes_per_second);
     Wiring wiring(graph_, group);
     Candidate* candidate = earn(wiring.key(), saved, occasion_.is_chance || group.is_cut_short);
     if (candidate == nullptr) return nullptr;
@@ -138,8 +139,9 @@ class Scheduler::Round {
   // The jobs of one batch: 1 unless the job is too small to fill the device.
   int parts_for(const Job& job) const {
     const Plan& plan = job.plan;
-    const bool is_small = job.command->shape.product() <= tuning_.busy_items * tuning_.least_steps &&
-                          estimate_steps(*job.command) * kMostParts <= tuning_.steps_per_launch;
+    const bool is_small =
+        job.command->shape.product() <= tuning_.busy_items * tuning_.least_steps &&
+        estimate_steps(*job.command) * kMostParts <= tuning_.steps_per_launch;
     if (!is_small || plan.form == Form::kMapTiles || job.sources.front()->runs_alone) return 1;
     if (plan.is_reduction() && !takes_one_pass(plan, tuning_)) return 1;
     const int64_t room = std::min(kBatchArgumentBytes, tuning_.parameter_bytes) - kSharedBytes;

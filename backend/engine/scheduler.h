@@ -12,8 +12,8 @@ namespace clarray::engine {
 
 // Why a window is being scheduled.
 struct Occasion {
-  uint64_t due;         // a group with a later command may wait for more
-  bool is_chance;       // the clock ended this window or the last, so its groups may not recur
+  uint64_t due;          // a group with a later command may wait for more
+  bool is_chance;        // the clock ended this window or the last, so its groups may not recur
   uint64_t spare_bytes;  // that can be allocated without passing eager execution's peak
 };
 

@@ -9,14 +9,12 @@ constexpr int64_t kLongestRun = 4096;
 // Rows that a lone work-item takes down a column: few enough that its neighbour finds them cached.
 constexpr int64_t kCachedRows = 128;
 
-// A CPU's totals take their terms with no blocks, so each takes only a block's worth.
+// A CPU's totals take their terms with no blocks, so each takes only a block's worth. The prelude
+// promises no more than this.
 constexpr int64_t kRunWithoutBlocks = 64;
 
-// Loads in flight for each work-item, for which even a short row is shared less widely.
-constexpr int64_t kFewestLoads = 8;
-
-// Terms for each total of a CPU's row, which repay folding the totals.
-constexpr int64_t kFewestTerms = 4;
+// Steps for each lane that repay combining the lanes.
+constexpr int64_t kShortestRun = 4;
 
 constexpr int64_t kRunMultiple = 64;  // so that a CPU's work-items share no cache line
 
@@ -30,14 +28,17 @@ constexpr int64_t kLargestGrid = int64_t{1} << 30;
 // The work-items of a group that share one unit. The rest of the group takes other units.
 int64_t choose_lanes(const Summation& summation, int64_t steps, const Tuning& tuning,
                      int64_t group_size) {
-  const int64_t coalesced = std::min(knob("coalesced", tuning.coalesced_items), group_size);
+  const int64_t coalesced = std::min(tuning.coalesced_items, group_size);
   int64_t lanes = group_size;
-  if (!summation.by_rows) lanes /= std::min(power_of_two_ceil(summation.units), std::min(knob("slots", coalesced), group_size));
+  if (!summation.by_rows) lanes /= std::min(power_of_two_ceil(summation.units), coalesced);
   lanes = std::min(lanes, power_of_two_ceil(steps));
-  // Where outputs alone fill the device, longer runs beat a deeper tree.
-  while (lanes > 1 && summation.units * lanes > tuning.busy_items) {
-    const bool splits_loads = summation.by_rows && lanes <= coalesced;
-    if (steps >= lanes * (splits_loads ? knob("loads", lanes < 16 ? 4 : 8) : knob("least", tuning.least_steps))) break;
+  // Where outputs alone fill the device, longer runs beat a deeper tree. The fewer a row's lanes,
+  // the worse its loads join, so the shorter the runs that will do.
+  const auto wanted_run = [&] {
+    if (!summation.by_rows || lanes > coalesced) return tuning.least_steps;
+    return lanes * 2 >= coalesced ? 2 * kShortestRun : kShortestRun;
+  };
+  while (lanes > 1 && summation.units * lanes > tuning.busy_items && steps < lanes * wanted_run()) {
     lanes /= 2;
   }
   return lanes;
@@ -62,9 +63,11 @@ void share_on_gpu(Stage& stage, const Plan& plan, const Tuning& tuning, int64_t 
 
   const int64_t run = ceil_divide(steps, stage.lanes);
   const int64_t longest_run = summation.by_rows || tuning.cooperative ? kLongestRun : kCachedRows;
-  int64_t to_fill_device = ceil_divide(tuning.busy_items * knob("busy", 8) / 4, ceil_divide(summation.units, slots) * sharers);
-  if (tuning.cooperative) to_fill_device = std::min(to_fill_device, stage.lanes * knob("cap", 4));
-  const int64_t splits = std::min(to_fill_device, run / knob("least", tuning.least_steps));
+  // A second wave of groups evens out the first. A lone output gains more from a short last pass.
+  int64_t items = tuning.busy_items;
+  if (tuning.cooperative) items = summation.units == 1 ? items / 2 : items * 2;
+  const int64_t to_fill_device = ceil_divide(items, ceil_divide(summation.units, slots) * sharers);
+  const int64_t splits = std::min(to_fill_device, run / tuning.least_steps);
   const bool must_not_split = group_size < tuning.group_size && takes_one_pass(plan, tuning);
   split_terms(stage, width, must_not_split ? 1 : std::max(splits, ceil_divide(run, longest_run)));
   stage.tiles = ceil_divide(plan.units(), slots);
@@ -75,7 +78,7 @@ void share_on_cpu(Stage& stage, const Plan& plan, const Tuning& tuning) {
   const int64_t outputs = plan.outer.shape.product();
   const int64_t terms = std::max<int64_t>(stage.terms, 1);
   stage.lanes = plan.summation.by_rows
-                    ? std::min(power_of_two_ceil(ceil_divide(terms, kFewestTerms)), kMostRowLanes)
+                    ? std::min(power_of_two_ceil(ceil_divide(terms, kShortestRun)), kMostRowLanes)
                     : 1;
   split_terms(stage, 1, ceil_divide(terms, stage.lanes * kRunWithoutBlocks));
   const int64_t row = plan.outer.shape.back();
@@ -123,7 +126,8 @@ Stage first_stage(const Plan& plan, const Tuning& tuning, int64_t group_size) {
   return reduction_stage(plan, tuning, group_size, plan.inner.shape.product(), false);
 }
 
-Stage next_stage(const Plan& plan, const Tuning& tuning, int64_t group_size, const Stage& previous) {
+Stage next_stage(const Plan& plan, const Tuning& tuning, int64_t group_size,
+                 const Stage& previous) {
   return reduction_stage(plan, tuning, group_size, previous.splits, true);
 }
 

@@ -32,7 +32,8 @@ int Stream::device() const { return queue_->device(); }
 
 uintptr_t Stream::handle() const {
   engine::Engine::of(device()).flush();
- return reinterpret_cast<uintptr_t>(queue_->handle().get()); }
+  return reinterpret_cast<uintptr_t>(queue_->handle().get());
+}
 
 Event Stream::record() const {
   engine::Engine::of(device()).flush();

@@ -28,7 +28,8 @@ bool is_in_place(const KernelCommand& command, size_t input, size_t output) {
   if (command.reduced || is_raw(parameters[input].passing) || is_raw(parameters[output].passing)) {
     return false;
   }
-  return is_same_view(*command.operands[input].array(), *command.operands[output].array(), command.shape, command.shape);
+  return is_same_view(*command.operands[input].array(), *command.operands[output].array(),
+                      command.shape, command.shape);
 }
 
 // A copy that repeats the elements of a broadcast view instead of storing them again.

@@ -43,14 +43,16 @@ void Timeline::collect() {
     auto& [entry, after, event] = running_.front();
     entry.start_ns = after.get() != nullptr ? time_of(after, CL_PROFILING_COMMAND_END)
                                             : time_of(event, CL_PROFILING_COMMAND_START);
-    entry.duration_ns = std::max<int64_t>(time_of(event, CL_PROFILING_COMMAND_END) - entry.start_ns, 0);
+    entry.duration_ns =
+        std::max<int64_t>(time_of(event, CL_PROFILING_COMMAND_END) - entry.start_ns, 0);
     finished_.push_back(std::move(entry));
   }
 }
 
 std::vector<ProfileEntry> Timeline::entries(size_t first) {
   collect();
-  return {finished_.begin() + static_cast<ptrdiff_t>(std::min(first, finished_.size())), finished_.end()};
+  return {finished_.begin() + static_cast<ptrdiff_t>(std::min(first, finished_.size())),
+          finished_.end()};
 }
 
 }  // namespace clarray::engine

@@ -24,7 +24,8 @@ class Timeline {
   void prepare(runtime::Queue& queue);
 
   // The entry lasts as long as `event`, or else from the end of `after` to the end of `event`.
-  void add(std::string name, int ops, const runtime::Queue& queue, cl::Event after, cl::Event event);
+  void add(std::string name, int ops, const runtime::Queue& queue, cl::Event after,
+           cl::Event event);
 
   // Those from number `first` on that have finished.
   std::vector<ProfileEntry> entries(size_t first);

@@ -1,7 +1,6 @@
 #include "engine/tuning.h"
 
 #include <cstdlib>
-#include <map>
 
 #include "runtime/fail.h"
 
@@ -19,7 +18,7 @@ constexpr std::pair<std::string_view, Tuning> kShapes[] = {
 // Watchdogs allow two seconds or more. The estimate is one step for each unit in each cycle, which
 // all but the smallest GPUs beat many times over.
 constexpr double kSecondsPerLaunch = 0.5;
-constexpr double kTypicalStepsPerCycle = 16;
+constexpr double kTypicalStepsPerCycle = 32;
 constexpr int kSlowestClockMhz = 200;  // some drivers report none
 
 std::string_view shape_for(const DeviceInfo& device) {
@@ -30,13 +29,6 @@ std::string_view shape_for(const DeviceInfo& device) {
 }
 
 }  // namespace
-
-std::map<std::string, int64_t, std::less<>> knobs;  // TEMPORARY
-int64_t knob(const char* name, int64_t value) {
-  if (knobs.empty()) return value;
-  const auto found = knobs.find(name);
-  return found == knobs.end() ? value : found->second;
-}
 
 Tuning tuning_for(const DeviceInfo& device) {
   const std::string_view shape = shape_for(device);

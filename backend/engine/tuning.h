@@ -32,6 +32,4 @@ struct Tuning {
 // From the device's limits, unless CLARRAY_KERNEL_SHAPE is "gpu", "embedded" or "cpu".
 Tuning tuning_for(const DeviceInfo& device);
 
-int64_t knob(const char* name, int64_t value);  // TEMPORARY
-
 }  // namespace clarray::engine

@@ -142,8 +142,8 @@ Array spread(std::string_view op, bool root, const Array& array, const ReduceOpt
     moments.parameters = {{in, Passing::kInput}, {in, Passing::kUniform}, {in, Passing::kOutput}};
     moments.accumulator_bytes = 5 * itemsize(in);
     for (const char* field : {"count", "origin", "mean", "squares"}) {
- moments.accumulator_fields.emplace_back(dialect::value_type(in), field);
-}
+      moments.accumulator_fields.emplace_back(dialect::value_type(in), field);
+    }
     return ops::Recipe{in, moments, {{"ROOT", ops::flag(root)}}};
   });
   const double divisor =
@@ -171,7 +171,7 @@ Array find_extreme(std::string_view op, bool greatest, const Array& array,
     return ops::Recipe{dtype,
                        search,
                        {{"BEATS", greatest ? ">" : "<"},
-{"YIELDS", greatest ? "<=" : ">="},
+                        {"YIELDS", greatest ? "<=" : ">="},
                         {"START", std::string(start)},
                         {"HELD", itemsize(dtype) == 1 ? "int" : "T"}}};
   });
@@ -194,7 +194,9 @@ Array max(const Array& array, const ReduceOptions& options) {
 }
 Array any(const Array& array, const ReduceOptions& options) { return truth(kAny, array, options); }
 Array all(const Array& array, const ReduceOptions& options) { return truth(kAll, array, options); }
-Array var(const Array& array, const ReduceOptions& options) { return spread("var", false, array, options); }
+Array var(const Array& array, const ReduceOptions& options) {
+  return spread("var", false, array, options);
+}
 Array stddev(const Array& array, const ReduceOptions& options) {
   return spread("std", true, array, options);
 }

@@ -121,7 +121,10 @@ std::shared_ptr<Queue> Context::lend_queue() {
   const std::lock_guard lock(queues_mutex_);
   const auto is_free = [](const Queue& queue) { return !queue.is_lent; };
   const auto found = std::find_if(queues_.begin(), queues_.end(), is_free);
-  Queue& queue = found != queues_.end() ? *found : queues_.emplace_back(id_, static_cast<int>(queues_.size()), handle_, device_);
+  Queue& queue =
+      found != queues_.end()
+          ? *found
+          : queues_.emplace_back(id_, static_cast<int>(queues_.size()), handle_, device_);
   queue.is_lent = true;
   return {&queue, [](Queue* returned) { returned->is_lent = false; }};
 }

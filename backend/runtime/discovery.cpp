@@ -148,12 +148,23 @@ PlatformInfo describe(cl_platform_id handle, int index) {
   return platform;
 }
 
-std::vector<PlatformInfo> survey() {
-  watch_for_forks();
+// Some versions of Khronos's loader split their list of drivers in the environment itself. A child
+// process would then find only the first driver, and might run on the CPU without a word.
+std::vector<cl_platform_id> list_platforms() {
+  char* const drivers = std::getenv("OCL_ICD_FILENAMES");
+  const std::string whole = drivers != nullptr ? drivers : "";
   std::vector<cl_platform_id> handles;
   list_handles(handles, clGetPlatformIDs);  // it fails if there is no driver
+  if (drivers != nullptr && drivers == std::getenv("OCL_ICD_FILENAMES") && drivers != whole) {
+    std::copy(whole.begin(), whole.end(), drivers);
+  }
+  return handles;
+}
+
+std::vector<PlatformInfo> survey() {
+  watch_for_forks();
   std::vector<PlatformInfo> found;
-  for (cl_platform_id handle : handles) {
+  for (cl_platform_id handle : list_platforms()) {
     found.push_back(describe(handle, static_cast<int>(found.size())));
   }
   return found;

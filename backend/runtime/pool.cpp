@@ -50,7 +50,9 @@ cl_int Block::unmap() {
 }
 
 Pool::Pool(cl::Context context, const DeviceInfo& device)
-    : context_(std::move(context)), device_(device), limit_(limit_from_environment(device.memory)) {}
+    : context_(std::move(context)),
+      device_(device),
+      limit_(limit_from_environment(device.memory)) {}
 
 uint64_t Pool::block_bytes(uint64_t bytes) const {
   const uint64_t largest = device_.max_allocation / kGranule * kGranule;

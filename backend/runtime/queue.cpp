@@ -11,7 +11,8 @@ namespace {
 // However small they are. The driver holds host memory for each.
 constexpr int kCommandsInBatch = 512;
 
-cl::CommandQueue create_command_queue(const cl::Context& context, const cl::Device& device, cl_command_queue_properties properties) {
+cl::CommandQueue create_command_queue(const cl::Context& context, const cl::Device& device,
+                                      cl_command_queue_properties properties) {
   cl_int status = CL_SUCCESS;
   cl::CommandQueue queue(context, device, properties, &status);
   check(status, "clCreateCommandQueue");

@@ -1,18 +1,13 @@
 // Fusion's settings, and profiles.
 #include <pybind11/stl.h>
 
-#include <map>
-
 #include "clarray/fusion.h"
 #include "clarray/profile.h"
 #include "module.h"
 
-namespace clarray::engine { extern std::map<std::string, int64_t, std::less<>> knobs; }  // TEMPORARY
-
 namespace clarray::python {
 
 void bind_controls(py::module_& module) {
-  module.def("knobs", [](std::map<std::string, int64_t, std::less<>> values) { engine::knobs = values; });  // TEMPORARY
   module.def(
       "set_fusion",
       [](std::string_view mode) {

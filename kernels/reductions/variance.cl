@@ -15,11 +15,17 @@ LOCAL(acc) LOCAL(identity)(T divisor, const clarray_site* site) {
   return none;
 }
 
-// The count comes from the site, so that the lanes of a vector share one division.
+// A division in the loop would branch, and keep a GPU from loading ahead.
+#define FOUR(n) (T)1 / (n + 1), (T)1 / (n + 2), (T)1 / (n + 3), (T)1 / (n + 4)
+#define SIXTEEN(n) FOUR(n), FOUR(n + 4), FOUR(n + 8), FOUR(n + 12)
+__constant T LOCAL(reciprocals)[] = {SIXTEEN(0), SIXTEEN(16), SIXTEEN(32), SIXTEEN(48)};
+#undef FOUR
+#undef SIXTEEN
+
 LOCAL(acc) LOCAL(add)(LOCAL(acc) a, T x, T divisor, const clarray_site* site) {
   const T count = (T)(site->added + 1), origin = site->added == 0 ? x : a.origin;
   const T term = x - origin, distance = term - a.mean;
-  const T mean = a.mean + distance * (1 / count);
+  const T mean = a.mean + distance * LOCAL(reciprocals)[site->added];
   const LOCAL(acc) more = {count, origin, mean, a.squares + distance * (term - mean)};
   return more;
 }

@@ -16,7 +16,9 @@ class SmallPool : public testing::Test {
     device_.max_allocation = 9 * kMegabyte - 512;
   }
 
-  std::unique_ptr<runtime::Block> take(uint64_t bytes) { return pool_.take(pool_.block_bytes(bytes)); }
+  std::unique_ptr<runtime::Block> take(uint64_t bytes) {
+    return pool_.take(pool_.block_bytes(bytes));
+  }
 
   DeviceInfo device_ = devices()[0];
   runtime::Pool pool_{runtime::Context::of(0).handle(), device_};

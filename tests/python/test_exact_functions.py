@@ -20,7 +20,9 @@ needs_cpu = pytest.mark.skipif(DEVICE["type"] != "CPU", reason="a GPU uses its d
 def assert_same_numbers(actual, expected):
     numpy.testing.assert_array_equal(actual, expected)
     numbers = ~numpy.isnan(expected)
-    numpy.testing.assert_array_equal(numpy.signbit(actual)[numbers], numpy.signbit(expected)[numbers])
+    numpy.testing.assert_array_equal(
+        numpy.signbit(actual)[numbers], numpy.signbit(expected)[numbers]
+    )
 
 
 def floats_of_every_size(count=200_000):

@@ -3,9 +3,6 @@
 test_random_programs.py checks that none of it changes a result.
 """
 
-import time
-
-import numpy
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -137,21 +134,20 @@ def test_work_starts_with_no_further_call():
 
 
 def test_changing_shapes_and_scalars_stop_compiling():
-    rng = numpy.random.default_rng(0)
+    run_code("""
+        import numpy, clarray
+        rng = numpy.random.default_rng(0)
 
-    def step():
-        rows, columns = rng.integers(20, 200, 2)
-        x = clarray.asarray(rng.random((rows, columns), "f"))
-        y = softmax(x * rng.random() + x[0])
-        assert float(((y - rng.random()) ** 2).sum()) > 0
+        def compiles_after(steps):
+            for _ in range(steps):
+                x = clarray.asarray(rng.random(rng.integers(20, 200, 2), "f"))
+                e = clarray.exp(x * rng.random() + x[0])
+                y = e / e.sum(axis=1, keepdims=True)
+                assert float(((y - rng.random()) ** 2).sum()) > 0
+            return clarray._core.compile_count()
 
-    for _ in range(60):
-        step()
-    compiled = clarray._core.compile_count()
-    for n in range(300):
-        step()
-        time.sleep(0.001 * (n % 50 == 0))
-    assert clarray._core.compile_count() == compiled
+        assert compiles_after(60) == compiles_after(1000)
+    """)
 
 
 PEAK = """

@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal
 
 import clarray
 from python_process import run_code
+from simulator import simulated
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and POSIX signals")
 
@@ -218,6 +219,17 @@ def test_fork_before_any_use_has_the_device_to_itself():
 
 
 @posix_only
+def test_child_process_inherits_the_whole_list_of_drivers():
+    code = """
+        import os, clarray
+        clarray.cuda.runtime.getDeviceCount()
+        os.system("echo $OCL_ICD_FILENAMES")
+    """
+    drivers = os.environ.get("OCL_ICD_FILENAMES", "first.so") + ":last.so"
+    settings = {"OCL_ICD_FILENAMES": drivers, "SIMULATOR_SPLITS_LIST": 1, **simulated()}
+    assert run_code(code, **settings).stdout.strip() == drivers
+
+
 def test_workers_forked_before_any_use_draw_different_numbers():
     code = """
         for _ in range(2):

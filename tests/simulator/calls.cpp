@@ -1,8 +1,8 @@
 // Counts calls and living objects, and makes calls fail.
 #include <map>
 #include <mutex>
-#include <thread>
 #include <string_view>
+#include <thread>
 #include <tuple>
 #include <utility>
 
@@ -38,9 +38,9 @@ cl_int begin_call(const char* name) {
   if (state.calls_before_failure-- > 0) return CL_SUCCESS;
   --state.failures_left;
   if (*state.first_failed == '\0') {
- state.first_failed = name;
- state.first_failed_on = std::this_thread::get_id();
-}
+    state.first_failed = name;
+    state.first_failed_on = std::this_thread::get_id();
+  }
   return state.failure;
 }
 

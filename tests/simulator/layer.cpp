@@ -21,6 +21,10 @@ SIMULATOR_EXPORT cl_int clInitLayer(cl_uint count, const cl_icd_dispatch* driver
     simulator::report_limits(table);
   }
   if (std::getenv("SIMULATOR_BAD_DRIVERS") != nullptr) simulator::add_bad_drivers(table);
+  // As some loaders do to their list of drivers.
+  if (char* list = std::getenv("OCL_ICD_FILENAMES"); list && std::getenv("SIMULATOR_SPLITS_LIST")) {
+    std::replace(list, list + std::strlen(list), ':', '\0');
+  }
   simulator::watch_calls(table);
   *ours = &table;
   return CL_SUCCESS;

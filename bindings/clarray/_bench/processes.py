@@ -23,27 +23,29 @@ _MORE_TIME, _MORE_TOLERANCE = 7, 10
 
 
 def measure_in_processes(case: Case, row: Row, libraries: list[Library], seconds: float) -> None:
-    expected = _spawn(case.op, "numpy", "float64", 0)[0]
+    expected = _spawn(case.op, LOADERS["numpy"](), "float64", 0)[0]
     for library in libraries * _PROCESSES:
         if library.name in row.outcomes:
             continue
         with noting_trouble(row, library):
-            loss, each = _spawn(case.op, library.name, case.dtype, _MORE_TIME * seconds)
+            loss, each = _spawn(case.op, library, case.dtype, _MORE_TIME * seconds)
             if not abs(loss - expected) <= _MORE_TOLERANCE * TOLERANCES[case.dtype] * expected:
                 raise WrongResult(f"the loss is {loss:.7g}, expected {expected:.7g}")
             row.rounds.setdefault(library.name, []).append(each)
     row.rounds = {name: times for name, times in row.rounds.items() if name not in row.outcomes}
 
 
-def _spawn(build: Op, name: str, dtype: str, seconds: float) -> tuple[float, float]:
+def _spawn(build: Op, library: Library, dtype: str, seconds: float) -> tuple[float, float]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(_train, build, name, dtype, seconds).result()
+        return process.submit(_train, build, library.name, library.device, dtype, seconds).result()
 
 
-def _train(build: Op, name: str, dtype: str, seconds: float) -> tuple[float, float]:
+def _train(build: Op, name: str, device: str, dtype: str, seconds: float) -> tuple[float, float]:
     """The loss to check, and the median time of a step unless `seconds` is 0."""
     enable_chainer()
     library = LOADERS[name]()
+    if library.device != device:
+        raise RuntimeError(f"its process got {library.device}, and not {device}")
     if library.is_ours:
         clarray.alias_cupy()
     loop = Loop(library, build(name, dtype))
