@@ -93,4 +93,4 @@ def asnumpy(
 
 def get_array_module(*args: object) -> ModuleType:
     """clarray if any argument is a device array, and otherwise NumPy."""
-    return sys.modules["clarray"] if any(isinstance(arg, ndarray) for arg in args) else numpy
+    return sys.modules["clarray"] if ndarray in map(type, args) else numpy

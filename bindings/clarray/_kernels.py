@@ -148,5 +148,5 @@ class ReductionKernel(_Kernel):
 
 
 def fuse(function: Callable[..., Any] | None = None, *, kernel_name: str | None = None) -> Any:
-    """CuPy's decorator, with or without arguments. The function runs unchanged, an op at a time."""
+    """CuPy's decorator, with or without arguments. It does nothing: ops fuse by themselves."""
     return fuse if function is None else function

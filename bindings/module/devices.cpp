@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <pybind11/stl.h>
 
 #include "clarray/device.h"
@@ -8,13 +7,6 @@ namespace clarray::python {
 namespace {
 
 using py::literals::operator""_a;
-
-// It holds no state of its own, so threads and nested `with` blocks can share one.
-struct Device {
-  int id;
-};
-
-thread_local std::vector<int> devices_to_restore;
 
 py::dict describe(const DeviceInfo& info) {
   return py::dict("name"_a = info.name, "platform"_a = info.platform, "vendor"_a = info.vendor,
@@ -54,66 +46,9 @@ py::list platform_table() {
   return table;
 }
 
-void bind_device(py::module_& module) {
-  py::class_<Device> type(module, "Device", "An OpenCL device; by default, the current one.");
-  type.attr("__module__") = "clarray.cuda";
-  type.def(py::init([](const py::object& device) {
-             return Device{device.is_none() ? current_device() : py::int_(device).cast<int>()};
-           }),
-           "device"_a = py::none())
-      .def_readonly("id", &Device::id)
-      .def_property_readonly(
-          "mem_info",
-          [](const Device& self) {
-            const PoolUsage usage = pool_usage(self.id);
-            const uint64_t memory = devices()[self.id].memory;
-            return std::pair(memory - usage.used - usage.cached, memory);
-          },
-          "The free and total bytes. OpenCL does not say what other programs hold.")
-      .def("use",
-           [](const py::object& self) {
-             set_current_device(self.cast<const Device&>().id);
-             return self;
-           })
-      .def("synchronize", [](const Device& self) { synchronize(self.id); })
-      .def("__enter__",
-           [](const py::object& self) {
-             const int previous = current_device();
-             set_current_device(self.cast<const Device&>().id);
-             devices_to_restore.push_back(previous);
-             return self;
-           })
-      .def("__exit__",
-           [](py::handle, py::handle, py::handle, py::handle) {
-             if (devices_to_restore.empty()) return;
-             set_current_device(devices_to_restore.back());
-             devices_to_restore.pop_back();
-           })
-      .def(
-          "__eq__", [](const Device& a, const Device& b) { return a.id == b.id; },
-          py::is_operator())
-      .def("__hash__", [](const Device& self) { return self.id; })
-      .def("__int__", [](const Device& self) { return self.id; })
-      .def("__reduce__",
-           [](const Device& self) {
-             return py::make_tuple(py::type::of<Device>(), py::make_tuple(self.id));
-           })
-      .def("__repr__",
-           [](const Device& self) { return fmt::format("<OpenCL Device {}>", self.id); });
-}
-
 }  // namespace
 
-py::object device_object(int device) {
-  static std::vector<py::handle> objects;  // never released
-  while (objects.size() <= static_cast<size_t>(device)) {
-    objects.push_back(py::cast(Device{static_cast<int>(objects.size())}).release());
-  }
-  return py::reinterpret_borrow<py::object>(objects[device]);
-}
-
 void bind_devices(py::module_& module) {
-  bind_device(module);
   module.def("device_table", device_table);
   module.def("current_device", current_device);
   module.def("platform_table", platform_table);

@@ -10,6 +10,7 @@ PYBIND11_MODULE(_core, module) {
   load_numpy();
   bind_interpreter();
   bind_errors(module);
+  bind_device_type(module);
   bind_devices(module);
   bind_controls(module);
   bind_ndarray(module);

@@ -9,6 +9,7 @@ namespace py = pybind11;
 
 void bind_interpreter();
 void bind_errors(py::module_& module);
+void bind_device_type(py::module_& module);
 void bind_devices(py::module_& module);
 void bind_controls(py::module_& module);
 void bind_ndarray(py::module_& module);

@@ -1,5 +1,5 @@
-// Operators, indexing and attributes are type slots, set through the C API: a slot costs a tenth of
-// a pybind11 call. Other files, and the Python package, add the methods.
+// Operators, indexing and attributes are type slots, set through the C API. Other files, and the
+// Python package, add the methods.
 #include "ndarray.h"
 
 #include <structmember.h>
@@ -8,6 +8,7 @@
 
 #include "clarray/clarray.h"
 #include "convert.h"
+#include "slots.h"
 
 namespace clarray::python {
 
@@ -35,29 +36,6 @@ py::object Held::derive(Array result) const {
 namespace {
 
 Held held(PyObject* self) { return Held(reinterpret_cast<NdarrayObject*>(self)); }
-
-py::object not_implemented() { return py::reinterpret_borrow<py::object>(Py_NotImplemented); }
-
-template <typename Function>
-PyObject* guarded(Function function) noexcept {
-  try {
-    return py::object(function()).release().ptr();
-  } catch (...) {
-    raise_in_python();
-    return nullptr;
-  }
-}
-
-template <typename Function>
-int guarded_status(Function function) noexcept {
-  try {
-    function();
-    return 0;
-  } catch (...) {
-    raise_in_python();
-    return -1;
-  }
-}
 
 void deallocate(PyObject* self) {
   auto* object = reinterpret_cast<NdarrayObject*>(self);
@@ -194,11 +172,6 @@ PyGetSetDef attributes[] = {
 PyMemberDef members[] = {
     {"__weaklistoffset__", T_PYSSIZET, offsetof(NdarrayObject, weak_references), READONLY}, {}};
 
-template <typename Pointer>
-PyType_Slot slot(int id, Pointer* value) {
-  return {id, reinterpret_cast<void*>(value)};
-}
-
 }  // namespace
 
 void bind_ndarray(py::module_& module) {
@@ -237,10 +210,7 @@ void bind_ndarray(py::module_& module) {
 #undef OPERATOR
   PyType_Spec spec{"clarray.ndarray", sizeof(NdarrayObject), 0,
                    Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
-  PyObject* type = PyType_FromSpec(&spec);
-  if (type == nullptr) throw py::error_already_set();
-  ndarray_type = reinterpret_cast<PyTypeObject*>(type);
-  module.attr("ndarray") = py::handle(type);
+  ndarray_type = add_type(module, "ndarray", spec);
 }
 
 }  // namespace clarray::python
