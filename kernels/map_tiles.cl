@@ -1,10 +1,10 @@
 // Runs an elementwise body where some inputs are transposed: they lie along the second last axis,
 // and the output along the last. The engine fills in the names that follow a dollar sign.
 //
-// A work-group takes a tile of DOWN rows and ACROSS columns; a matrix has `tiles_0` by `tiles_1` of them.
-// It reads the transposed inputs down
-// the columns into local memory, and then runs the body along the rows, so that both phases touch
-// neighbouring memory. If COOPERATIVE is 0, one work-item takes the tile, in private memory.
+// A work-group takes a tile of DOWN rows and ACROSS columns; a matrix has `tiles_0` by `tiles_1` of
+// them. It reads the transposed inputs down the columns into local memory, and then runs the body
+// along the rows, so that both phases touch neighbouring memory. If COOPERATIVE is 0, one work-item
+// takes the tile, in private memory.
 
 #define COOPERATIVE $cooperative
 #define DOWN $down

@@ -17,9 +17,8 @@
 //   void NAME_finish(NAME_acc a, outputs and shared..., site)
 //
 // where "shared" are the uniform and raw parameters. Each function takes the parameters that it
-// sees in the order of `Body::parameters`. A float16 output need not be rounded, since storing it
-// rounds it anyway. `add` takes one more term, which comes later than all
-// those in `a`.
+// sees in the order of `Body::parameters`. `add` takes one more term, which comes later than all
+// those in `a`. A float16 output need not be rounded, since storing it rounds it anyway.
 #pragma once
 
 #include <string>

@@ -25,10 +25,19 @@ using BodyPtr = std::shared_ptr<const dialect::Body>;
 // `shape`, and are cast to and from the parameter's dtype on the way. The outputs of a reduction
 // have length one on the reduced axes.
 struct KernelCommand {
+  // Calls `visit(n, array, passing)` on each operand that is an array.
+  template <typename Visit>
+  void for_arrays(Visit visit) const {
+    for (size_t n = 0; n < operands.size(); ++n) {
+      if (const Array* array = operands[n].array()) visit(n, *array, body->parameters[n].passing);
+    }
+  }
+
   BodyPtr body;
   Dims shape;
   std::vector<Operand> operands;
   std::optional<AxisSet> reduced;
+  bool is_untried = false;  // the driver may refuse the body, so the call waits to hear
 };
 
 // Work that the engine cannot see into: a transfer or a library call. It flushes the window, and

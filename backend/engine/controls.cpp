@@ -1,17 +1,14 @@
-// The public calls that steer the engine or look into it.
+// The public calls that steer the engine and its pool.
 #include <cstdlib>
 
 #include "clarray/fusion.h"
-#include "clarray/profile.h"
 #include "engine/engine.h"
 #include "runtime/fail.h"
-#include "runtime/fork.h"
 
 namespace clarray {
 namespace {
 
 using engine::Engine;
-using engine::Launcher;
 
 constexpr std::string_view kFusionNames[] = {"off", "auto", "always"};  // in the order of Fusion
 
@@ -50,28 +47,5 @@ int64_t compile_count(int device) { return Engine::of(device).compile_count(); }
 PoolUsage pool_usage(int device) { return settled_pool(device).usage(); }
 void trim_pool(int device) { settled_pool(device).trim(); }
 void set_pool_limit(uint64_t bytes, int device) { settled_pool(device).set_limit(bytes); }
-
-Profile::Profile(int device) : device_(device) {
-  flush(device);
-  first_ =
-      Engine::of(device).with_launcher([](Launcher& launcher) { return launcher.timeline.open(); });
-}
-
-Profile::~Profile() {
-  if (!is_running_ || runtime::is_forked()) return;
-  Engine::of(device_).with_launcher([](Launcher& launcher) { launcher.timeline.close(); });
-}
-
-std::vector<ProfileEntry> Profile::stop() {
-  if (!is_running_) fail<ValueError>("the profile has stopped already");
-  flush(device_);
-  runtime::Context::of(device_).finish();
-  return Engine::of(device_).with_launcher([&](Launcher& launcher) {
-    std::vector<ProfileEntry> entries = launcher.timeline.entries(first_);
-    launcher.timeline.close();
-    is_running_ = false;
-    return entries;
-  });
-}
 
 }  // namespace clarray

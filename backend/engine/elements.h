@@ -45,7 +45,7 @@ class Elements {
   dialect::Passing passing(int n) const { return body_.parameters[n].passing; }
   Dtype body_dtype(int n) const { return body_.parameters[n].dtype; }
   Dtype array_dtype(int n) const { return plan_.command->operands[n].dtype(); }
-  bool is_element(int n) const { return plan_.access[n] > Access::kResult; }
+  bool is_element(int n) const { return engine::is_element(plan_.access[n]); }
   bool is_vector(int n, int width) const;
 
   std::string_view name_of(const Layout& space) const;

@@ -1,6 +1,5 @@
 #include "engine/engine.h"
 
-#include "engine/recovery.h"
 #include "runtime/events.h"
 #include "runtime/fail.h"
 #include "runtime/fork.h"
@@ -34,8 +33,35 @@ Engine::Engine(int device)
       kernels_(context_, tuning_),
       launcher_(device, tuning_) {}
 
+// After a failure, what becomes of it is settled first, so that this command is not dragged in.
+void Engine::check_inputs(const KernelCommand& command) {
+  bool is_in_doubt = is_stalled_;
+  command.for_arrays([&](size_t, const Array& array, dialect::Passing) {
+    refuse_if_mapped(array.allocation());
+    is_in_doubt = is_in_doubt || array.allocation().is_spoiled;
+  });
+  if (!is_in_doubt) return;
+  flush();
+  const Lock lock = runtime::lock_patiently(mutex_);
+  command.for_arrays([](size_t, const Array& array, dialect::Passing passing) {
+    if (is_read(passing)) refuse_if_spoiled(array);
+  });
+}
+
+// An array that has a value, such as a weight, must not come to depend on memory that may be
+// lacking.
+bool Engine::must_run_now(const KernelCommand& command) const {
+  if (command.is_untried || fusion() == Fusion::kOff) return true;
+  bool overwrites = false;
+  command.for_arrays([&](size_t, const Array& array, dialect::Passing passing) {
+    overwrites = overwrites || (is_written(passing) && array.allocation().has_value);
+  });
+  return overwrites && context_.pool().is_unproven();
+}
+
 void Engine::run(std::string_view op, KernelCommand command) {
-  const bool is_eager = fusion() == Fusion::kOff;
+  check_inputs(command);
+  const bool runs_now = must_run_now(command);
   const auto pending = std::make_shared<Pending>(
       Pending{std::string(op),
               {std::move(command.body), command.shape, {}, command.reduced},
@@ -43,33 +69,34 @@ void Engine::run(std::string_view op, KernelCommand command) {
   pending->command.operands.reserve(command.operands.size());
   for (const Operand& operand : command.operands) {
     const Array* array = operand.array();
-    if (array != nullptr) refuse_if_mapped(array->allocation());
     pending->command.operands.push_back(array != nullptr ? array->unheld() : operand);
   }
   if (pending->command.body->may_fault) pending->inbox = own_inbox();
 
-  while (!window_.add(pending)) flush({window_.last_serial() - kYoungCommands, false});
-  if (!is_eager && watcher_.wake()) return;
+  while (!window_.add(pending)) flush({Request::kRoom, window_.last_serial() - kYoungCommands});
+  if (!runs_now && watcher_.wake()) return;
   try {
     flush();
   } catch (...) {
-    window_.edit([&](Commands& commands) {
-      commands.erase(std::remove(commands.begin(), commands.end(), pending), commands.end());
-    });
+    withdraw(pending);
     throw;
   }
 }
 
-void Engine::flush() { flush({window_.last_serial()}); }
+void Engine::flush() {
+  flush({Request::kRead, window_.last_serial()});
+  context_.pool().note_flush();
+}
 
-void Engine::flush_quietly() { flush({window_.last_serial(), true, false}); }
+void Engine::flush_quietly() { flush({Request::kQuiet, window_.last_serial()}); }
 
 bool Engine::look_at_window() {
   try {
     if (is_stalled_) return false;
     const Lookout::Verdict verdict = lookout_.look(window_);
-    if (verdict.due > 0 || has_launches_)
-      flush({verdict.due, false, false, true, verdict.may_compile});
+    if (verdict.due > 0 || has_launches_) {
+      flush({Request::kWatcher, verdict.due, verdict.may_compile});
+    }
     return verdict.is_active || has_launches_;
   } catch (...) {
     is_stalled_ = true;  // the program's own next flush meets the failure
@@ -80,16 +107,16 @@ bool Engine::look_at_window() {
 // The lock is let go for each wait and compile, so another thread may take over at any step.
 void Engine::flush(const Request& request) {
   Lock lock(mutex_, std::defer_lock);
-  if (!request.is_on_time) {
+  if (request.purpose != Request::kWatcher) {
     lock = runtime::lock_patiently(mutex_);
   } else if (!lock.try_lock()) {
     return;
   }
-  if (request.reports) is_stalled_ = false;
+  if (request.reports()) is_stalled_ = false;
   for (bool may_schedule = true;;) {
     if (!ready_.empty()) {
       if (!advance(lock, request)) return;
-    } else if (!std::exchange(may_schedule, request.is_whole) || !schedule(request)) {
+    } else if (!std::exchange(may_schedule, request.is_whole()) || !schedule(request)) {
       break;
     }
   }
@@ -98,10 +125,12 @@ void Engine::flush(const Request& request) {
 
 // Returns false if nothing is due, or if it would take a compile that the request rules out.
 bool Engine::schedule(const Request& request) {
+  if (!request.may_compile && request.due == declined_) return false;
+  const bool is_watchers = request.purpose == Request::kWatcher;
   const bool is_due = window_.edit([&](Commands& commands) {
     if (commands.empty() || commands.front()->serial > request.due) return false;
-    const Occasion occasion{request.is_whole ? commands.back()->serial : request.due,
-                            was_on_time_ || request.is_on_time, context_.pool().spare_bytes()};
+    const Occasion occasion{request.is_whole() ? commands.back()->serial : request.due,
+                            was_watchers_ || is_watchers, context_.pool().spare_bytes()};
     const Launches launches = scheduler_.schedule(commands, occasion);
     ready_.assign(launches.begin(), launches.end());
     return true;
@@ -111,17 +140,18 @@ bool Engine::schedule(const Request& request) {
     return kernels_.find(*launch);
   };
   if (!request.may_compile && !std::all_of(ready_.begin(), ready_.end(), is_built)) {
+    declined_ = request.due;
     return_to_window();
     return false;
   }
-  was_on_time_ = request.is_on_time;
+  was_watchers_ = is_watchers;
   return has_launches_ = true;
 }
 
 // Takes one step with the first launch, and returns whether the flush can go on.
 bool Engine::advance(Lock& lock, const Request& request) {
   const std::shared_ptr<Launch> launch = ready_.front();
-  std::exception_ptr failure;
+  Failure failure;
   try {
     if (const cl::Event backlog = launch->backlog; backlog.get() != nullptr) {
       lock.unlock();
@@ -131,20 +161,20 @@ bool Engine::advance(Lock& lock, const Request& request) {
     } else if (skip_if_spoiled()) {
       return true;
     } else if (!kernels_.find(*launch)) {
-      if (launch->is_being_built && request.is_on_time) return false;
+      if (launch->is_being_built && request.purpose == Request::kWatcher) return false;
       build_kernel(lock, *launch);
     } else {
       enqueue_next(*launch);
     }
     return true;
   } catch (const Error&) {
-    failure = std::current_exception();
+    failure = Failure::current();
   }
   const bool was_unlocked = !lock.owns_lock();
   if (was_unlocked) lock = runtime::lock_patiently(mutex_);
-  if (!ready_.empty() && ready_.front() == launch) return recover(lock, failure, request.reports);
-  if (was_unlocked) return request.reports;  // another thread has dealt with the launch
-  if (request.reports) report(failure, context_.pool());
+  if (!ready_.empty() && ready_.front() == launch) return recover(lock, failure, request.reports());
+  if (was_unlocked) return request.reports();  // another thread has dealt with the launch
+  if (request.reports()) failure.report(context_.pool());
   return false;
 }
 
@@ -170,9 +200,9 @@ void Engine::enqueue_next(Launch& launch) {
   lookout_.add_work(steps);
   if (is_done) {
     for (const std::shared_ptr<Job>& job : launch.jobs) {
-      for (int n = 0; n < job->plan.operand_count(); ++n) {
-        if (is_written(job->passing(n))) note_written(*job->array(n));
-      }
+      job->command->for_arrays([](size_t, const Array& array, dialect::Passing passing) {
+        if (is_written(passing)) note_written(array);
+      });
     }
     launch.jobs.clear();  // frees their dead arrays, though a waiting thread may hold the launch
     ready_.pop_front();
@@ -184,14 +214,14 @@ void Engine::enqueue_next(Launch& launch) {
 template <typename Enqueue>
 void Engine::enqueue_with_retry(const Enqueue& enqueue) {
   for (const bool is_last : {false, true}) {
-    std::exception_ptr failure;
+    Failure failure;
     try {
       const Lock lock = runtime::lock_patiently(mutex_);
       return enqueue();
     } catch (const Error&) {
-      failure = std::current_exception();
+      failure = Failure::current();
     }
-    if (is_last || !lacks_memory(failure)) report(failure, context_.pool());
+    if (is_last || !failure.lacks_memory) failure.report(context_.pool());
     context_.reclaim_memory();
   }
 }

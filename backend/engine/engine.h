@@ -4,6 +4,7 @@
 #include <deque>
 #include <mutex>
 
+#include "engine/failures.h"
 #include "engine/launcher.h"
 #include "engine/lookout.h"
 #include "engine/scheduler.h"
@@ -51,15 +52,24 @@ class Engine {
  private:
   using Lock = std::unique_lock<std::mutex>;
 
-  // What a flush is for.
   struct Request {
-    uint64_t due;             // the last command that it is about
-    bool is_whole = true;     // otherwise a group that has later commands may wait
-    bool reports = true;      // failures, to the program
-    bool is_on_time = false;  // the watcher's
+    enum Purpose : uint8_t {
+      kRead,     // every command, and the program hears of failures
+      kRoom,     // as above, but a group that has later commands may wait
+      kQuiet,    // every command, but failures are left for later
+      kWatcher,  // groups may wait, and failures are left for later
+    };
+
+    bool is_whole() const { return purpose == kRead || purpose == kQuiet; }
+    bool reports() const { return purpose == kRead || purpose == kRoom; }
+
+    Purpose purpose;
+    uint64_t due;  // the last command that it is about
     bool may_compile = true;
   };
 
+  void check_inputs(const KernelCommand& command);
+  bool must_run_now(const KernelCommand& command) const;
   void flush(const Request& request);
   bool schedule(const Request& request);
   bool advance(Lock& lock, const Request& request);
@@ -71,11 +81,12 @@ class Engine {
   template <typename Enqueue>
   void enqueue_with_retry(const Enqueue& enqueue);
 
-  // In recovery.cpp. These act on the first launch in `ready_`.
-  bool recover(Lock& lock, const std::exception_ptr& failure, bool reports);
+  // In recovery.cpp. The first three act on the first launch in `ready_`.
+  bool recover(Lock& lock, const Failure& failure, bool reports);
   bool skip_if_spoiled();
-  void abandon(const std::string& failure);
+  void abandon(const std::string& reason);
   void return_to_window();
+  void withdraw(const std::shared_ptr<Pending>& pending);
 
   runtime::Context& context_;
   Tuning tuning_;
@@ -92,7 +103,8 @@ class Engine {
   Kernels kernels_;
   Launcher launcher_;
   std::deque<std::shared_ptr<Launch>> ready_;
-  bool was_on_time_ = false;  // the last schedule
+  bool was_watchers_ = false;  // the last schedule
+  uint64_t declined_ = 0;      // what was last due when the watcher would not compile
 };
 
 }  // namespace clarray::engine

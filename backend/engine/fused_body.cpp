@@ -44,7 +44,10 @@ void Wiring::link(const Graph& graph, int node) {
                                  [&](const Variable& known) { return known.place == use.place; });
     if (variable == variables_.end()) variable = variables_.insert(variable, {use.place});
     Link link{-1, static_cast<int>(variable - variables_.begin()), operand.dtype()};
-    if (is_read(parameter.passing) && variable->loaded_from < 0 && variable->written == nullptr) {
+    // Each dtype has its own load, since a float16 held as a float loses a NaN's bits.
+    const bool is_loaded =
+        variable->loaded_from >= 0 && parameters_[variable->loaded_from].dtype == link.dtype;
+    if (is_read(parameter.passing) && !is_loaded && variable->written == nullptr) {
       link.parameter = add_parameter({link.dtype, Passing::kInput}, operand, use.memory);
       variable->loaded_from = link.parameter;
     }

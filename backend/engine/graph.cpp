@@ -10,13 +10,9 @@ using dialect::Passing;
 // Calls `visit(array, passing, use)` on each operand of a node that is an array.
 template <typename Visit>
 void for_arrays(Graph& graph, int node, Visit visit) {
-  const KernelCommand& command = graph.command(node);
-  for (size_t n = 0; n < command.operands.size(); ++n) {
-    if (const Array* array = command.operands[n].array()) {
-      visit(*array, command.body->parameters[n].passing,
-            graph.uses[graph.nodes[node].first_use + n]);
-    }
-  }
+  graph.command(node).for_arrays([&](size_t n, const Array& array, Passing passing) {
+    visit(array, passing, graph.uses[graph.nodes[node].first_use + n]);
+  });
 }
 
 void find_memories(Graph& graph, const Commands& commands) {
@@ -107,8 +103,12 @@ Graph::Graph(const Commands& commands) {
   places.reserve(use_count);
   find_memories(*this, commands);
   find_live_nodes(*this);
-  for (int node = 0; node < size(); ++node) {
+  // Only the first fault is recorded, so commands that may fault keep their order.
+  for (int node = 0, last_suspect = -1; node < size(); ++node) {
     if (nodes[node].is_live) find_dependencies(*this, node);
+    if (!command(node).body->may_fault) continue;
+    if (last_suspect >= 0) nodes[node].needs.set(last_suspect);
+    last_suspect = node;
   }
 }
 

@@ -31,8 +31,11 @@ Group group_of_one(const Graph& graph, int node) {
 
 class Grouper {
  public:
-  Grouper(const Graph& graph, const Tuning& tuning)
-      : graph_(graph), most_operands_(std::min(kMostOperands, most_operands(tuning))) {
+  Grouper(const Graph& graph, const Tuning& tuning, Reach reach)
+      : graph_(graph),
+        tuning_(tuning),
+        reach_(reach),
+        most_operands_(std::min(kMostOperands, most_operands(tuning))) {
     groups_.reserve(graph.size());
   }
 
@@ -44,7 +47,8 @@ class Grouper {
         group.ancestors |= groups_[n].members | groups_[n].ancestors;
       }
     }
-    if (needs.any() && can_fuse(*graph_.nodes[node].pending)) join_producers(group, node);
+    if (needs.any() && reach_ != Reach::kOne && can_fuse(*graph_.nodes[node].pending))
+      join_producers(group, node);
     groups_.push_back(group);
   }
 
@@ -54,6 +58,7 @@ class Grouper {
   // The latest producer goes first, since it may depend on the others.
   void join_producers(Group& group, int node) {
     for (auto n = static_cast<int>(groups_.size()) - 1; n >= 0; --n) {
+      if (reach_ == Reach::kConsecutive && n + size_t{1} < groups_.size()) return;
       Group& producer = groups_[n];
       int handed_on = 0;
       for (size_t k = 0; k < graph_.command(node).operands.size(); ++k) {
@@ -80,12 +85,25 @@ class Grouper {
     if (consumer.command.reduced && !(producer.can_feed_reduction && lies_one_way(producer))) {
       return false;
     }
+    if (has_short_rows(producer) != has_short_rows(group)) return false;
     const CommandSet members = producer.members | group.members;
     if (((producer.barriers | group.barriers) & members).any()) return false;
     const CommandSet before = (producer.ancestors | group.ancestors) & ~members;
     return std::none_of(groups_.begin(), groups_.end(), [&](const Group& between) {
       return (between.members & before).any() && (between.ancestors & members).any();
     });
+  }
+
+  // A CPU vectorises along rows, so a group whose axes merge must not take on short ones.
+  bool has_short_rows(const Group& group) const {
+    const KernelCommand& command = graph_.command(group.last);
+    if (!tuning_.loops_in_runs || command.shape.size() < 2 ||
+        command.shape.back() > tuning_.short_row || command.shape.product() < tuning_.least_steps) {
+      return false;
+    }
+    const Plan plan(command, tuning_);
+    return plan.loop().shape.back() <= tuning_.short_row ||
+           (plan.is_reduction() && !plan.summation.by_rows);
   }
 
   // A reduction has no tiles, so it would read a transposed array slowly.
@@ -118,14 +136,16 @@ class Grouper {
   }
 
   const Graph& graph_;
+  const Tuning& tuning_;
+  Reach reach_;
   int most_operands_;
   std::vector<Group> groups_;
 };
 
 }  // namespace
 
-std::vector<Group> find_groups(const Graph& graph, const Tuning& tuning) {
-  Grouper grouper(graph, tuning);
+std::vector<Group> find_groups(const Graph& graph, const Tuning& tuning, Reach reach) {
+  Grouper grouper(graph, tuning, reach);
   for (int node = 0; node < graph.size(); ++node) {
     if (graph.nodes[node].is_live) grouper.add(node);
   }

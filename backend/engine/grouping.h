@@ -28,7 +28,14 @@ struct Group {
   bool is_cut_short = false;  // by a limit on its size
 };
 
+// Which commands a group may have.
+enum class Reach : uint8_t {
+  kAny,
+  kConsecutive,  // so that arrays come and go in the program's order
+  kOne,
+};
+
 // Every live command is in one group. They are in the order of their last members.
-std::vector<Group> find_groups(const Graph& graph, const Tuning& tuning);
+std::vector<Group> find_groups(const Graph& graph, const Tuning& tuning, Reach reach);
 
 }  // namespace clarray::engine

@@ -52,13 +52,16 @@ Kernel Kernels::build(const Recipe& recipe) const {
   check(clGetKernelWorkGroupInfo(handle.get(), runtime::device_handle(info),
                                  CL_KERNEL_WORK_GROUP_SIZE, sizeof(limit), &limit, nullptr),
         "clGetKernelWorkGroupInfo");
-  limit = std::min({limit, info.max_work_group_size, info.max_work_item_sizes[0]});
+  size_t usual = std::min(info.max_work_group_size, info.max_work_item_sizes[0]);
   if (recipe.local_bytes_per_item > 0) {
-    limit = std::min<uint64_t>(limit, info.local_memory / 2 / recipe.local_bytes_per_item);
+    usual = std::min<uint64_t>(usual, info.local_memory / 2 / recipe.local_bytes_per_item);
   }
   int64_t group_size = tuning_.group_size;
-  while (group_size > 1 && static_cast<size_t>(group_size) > limit) group_size /= 2;
-  return {std::move(handle), group_size, recipe.parts};
+  while (group_size > 1 && static_cast<size_t>(group_size) > std::min(limit, usual))
+    group_size /= 2;
+  const bool is_cramped =
+      group_size < tuning_.group_size && static_cast<size_t>(group_size) * 2 <= usual;
+  return {std::move(handle), group_size, recipe.parts, is_cramped};
 }
 
 void Kernels::keep(const Recipe& recipe, Kernel kernel) {

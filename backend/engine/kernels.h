@@ -13,6 +13,7 @@ struct Kernel {
   cl::Kernel handle;
   int64_t group_size;
   int parts_in_use;  // whose arguments may name buffers
+  bool is_cramped;   // the driver allows it smaller groups than others of its kind
   bool has_run = false;
 };
 

@@ -14,7 +14,8 @@ namespace clarray::engine {
 
 // What is known of one kind of fused kernel.
 struct Candidate {
-  double credit = 0;  // at 1, it is worth compiling
+  double credit = 0;        // at 1, it is worth compiling
+  uint64_t last_round = 0;  // of the scheduler, in which it was seen
   BodyPtr body;
   bool is_refused = false;  // by the driver
 };

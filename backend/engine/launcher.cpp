@@ -147,6 +147,11 @@ void Launcher::enqueue_piece(Launch& launch, int64_t groups) {
 
 bool Launcher::enqueue_next(Launch& launch) {
   Kernel& kernel = *launch.kernel;
+  if (kernel.is_cramped && tuning_.cooperative && launch.is_fused() &&
+      launch.first().plan.is_reduction()) {
+    throw DeviceError("smaller work-groups would change how a fused sum rounds",
+                      CL_INVALID_WORK_GROUP_SIZE);
+  }
   const int64_t groups = next_groups(launch);
   try {
     enqueue_piece(launch, groups);
@@ -155,6 +160,7 @@ bool Launcher::enqueue_next(Launch& launch) {
     // done.
     if (!runtime::is_refused_group(error.status) || kernel.has_run || launch.group_size == 1) throw;
     kernel.group_size = launch.group_size / 2;
+    kernel.is_cramped = true;
     plan_first_stage(launch);
     return false;
   }

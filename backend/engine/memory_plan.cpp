@@ -8,7 +8,7 @@ bool is_used_like(const Job& job, int operand, int output) {
   const Dims& shape = job.command->shape;
   for (int n = 0; n < job.plan.operand_count(); ++n) {
     if (job.memories[n] != job.memories[operand]) continue;
-    if (job.plan.access[n] <= Access::kResult || (n != output && is_written(job.passing(n))) ||
+    if (!is_element(job.plan.access[n]) || (n != output && is_written(job.passing(n))) ||
         !is_same_view(*job.array(n), *job.array(output), shape, shape)) {
       return false;
     }

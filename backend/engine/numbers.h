@@ -28,7 +28,8 @@ inline bool is_stride_fixed(const Plan& plan, const Layout& space, int n, int ax
   const Access access = plan.access[n];
   if (access == Access::kResult) return &space == &plan.inner;
   if (&space != &plan.loop()) return false;
-  return access == Access::kFlat || (axis == space.shape.size() - 1 && access <= Access::kSplat);
+  const bool has_any_stride = access == Access::kStrided || access == Access::kCrossed;
+  return access == Access::kFlat || (axis == space.shape.size() - 1 && !has_any_stride);
 }
 
 // Calls `visit(NumberName, int64_t)` on each number. The code generator reads the names and the

@@ -25,7 +25,7 @@ Passing passing_of(const KernelCommand& command, int n) {
   return command.body->parameters[n].passing;
 }
 
-bool is_located(const KernelCommand& command, int n) {
+bool is_broadcast_array(const KernelCommand& command, int n) {
   return command.operands[n].array() != nullptr && !is_raw(passing_of(command, n));
 }
 
@@ -35,7 +35,7 @@ int leading_operand(const KernelCommand& command) {
   int leader = 0;
   int64_t best = -1;
   for (int n = 0; n < static_cast<int>(command.operands.size()); ++n) {
-    if (!is_located(command, n)) continue;
+    if (!is_broadcast_array(command, n)) continue;
     const bool preferred = is_written(passing_of(command, n)) != command.reduced.has_value();
     const int64_t score = preferred ? command.operands[n].array()->size() : 0;
     if (score > best) std::tie(best, leader) = std::pair(score, n);
@@ -66,7 +66,7 @@ bool starts_aligned(const Plan& plan, int n) {
 Access access_of(const Plan& plan, int n) {
   const KernelCommand& command = *plan.command;
   if (command.operands[n].array() == nullptr) return Access::kScalar;
-  if (!is_located(command, n)) return Access::kRaw;
+  if (!is_broadcast_array(command, n)) return Access::kRaw;
   if (dialect::is_result(command.body->parameters[n].passing) && plan.is_reduction()) {
     return Access::kResult;
   }
@@ -106,7 +106,8 @@ int widest_vector(const Plan& plan, const Tuning& tuning) {
   if (has_raw_parameter(*command.body)) return 1;
   int item_bytes = 2;
   for (int n = 0; n < static_cast<int>(command.operands.size()); ++n) {
-    if (!is_located(command, n) || (plan.is_reduction() && is_written(passing_of(command, n)))) {
+    if (!is_broadcast_array(command, n) ||
+        (plan.is_reduction() && is_written(passing_of(command, n)))) {
       continue;
     }
     item_bytes = std::max(item_bytes, itemsize(command.operands[n].dtype()));
@@ -124,7 +125,7 @@ void plan_map(Plan& plan, const Tuning& tuning) {
 }
 
 bool is_crossed(const Plan& plan, int n, int axis) {
-  return is_located(*plan.command, n) && !is_written(passing_of(*plan.command, n)) &&
+  return is_broadcast_array(*plan.command, n) && !is_written(passing_of(*plan.command, n)) &&
          fastest_axis(plan.outer.shape, plan.outer.strides[n]) == axis;
 }
 
@@ -230,7 +231,7 @@ Plan::Plan(const KernelCommand& command, const Tuning& tuning, const Summation* 
   outer.shape = command.shape;
   outer.strides.reserve(count);
   for (int n = 0; n < count; ++n) {
-    outer.strides.push_back(is_located(command, n)
+    outer.strides.push_back(is_broadcast_array(command, n)
                                 ? broadcast_strides(*command.operands[n].array(), command.shape)
                                 : Dims::filled(command.shape.size(), 0));
   }

@@ -26,7 +26,12 @@ enum class Access : uint8_t {
   kCrossed,  // transposed, and read through a tile
 };
 
-constexpr bool is_located(Access access) { return access >= Access::kResult; }
+constexpr bool is_located(Access access) {
+  return access != Access::kScalar && access != Access::kRaw;
+}
+
+// Whether the loop steps through it.
+constexpr bool is_element(Access access) { return is_located(access) && access != Access::kResult; }
 
 // What becomes of a vector at the end of a row whose length the width does not divide.
 enum class RowEnd : uint8_t {

@@ -7,7 +7,8 @@ namespace clarray::engine {
 namespace {
 
 // A kernel is compiled once running its group unfused has cost as much as a compile, or else once
-// the group has been seen this often, not counting the times when its bounds were an accident.
+// the group has been seen in this many windows, not counting the times when its bounds were an
+// accident.
 constexpr double kSightings = 2;
 
 // Beyond this, all candidates are forgotten. Their kernels stay.
@@ -32,29 +33,31 @@ class Scheduler::Round {
         tuning_(scheduler.tuning_),
         commands_(commands),
         occasion_(occasion),
-        graph_(commands),
-        groups_(find_groups(graph_, tuning_)),
-        waiting_(find_waiting()) {}
+        round_(++scheduler.rounds_),
+        graph_(commands) {}
 
-  // Fusion holds all of a kernel's arrays at once, so it gives way if that needs more memory.
+  // A fused kernel or a batch holds all its arrays at once, and a group that waits holds its
+  // inputs. So each gives way in turn if that needs more memory than the program did.
   Launches run() {
-    if (mode_ != Fusion::kOff && graph_.size() > 1) {
+    const bool may_fuse = mode_ != Fusion::kOff && graph_.size() > 1;
+    for (const Reach reach : {Reach::kAny, Reach::kConsecutive, Reach::kOne}) {
+      if (!may_fuse && reach != Reach::kOne) continue;
+      const std::vector<Group> groups = find_groups(graph_, tuning_, reach);
+      is_chance_ = is_chance_ || waiting_.any();
+      waiting_ = reach == Reach::kAny ? find_waiting(groups) : CommandSet();
       Jobs jobs;
-      for (const Group& group : groups_) {
+      for (const Group& group : groups) {
         if (!waiting_[group.last]) add_jobs(group, jobs);
       }
       for (const bool batches : {true, false}) {
+        if (batches && reach != Reach::kAny) continue;
         Launches launches = order(jobs, batches);
-        if (plan_memory(graph_, launches) <= occasion_.spare_bytes) return launches;
+        if (plan_memory(graph_, launches) <= occasion_.spare_bytes || reach == Reach::kOne) {
+          return launches;
+        }
       }
     }
-    Jobs jobs;
-    for (int node = 0; node < graph_.size(); ++node) {
-      if (graph_.nodes[node].is_live && !waiting_[node]) jobs.push_back(plain_job(node));
-    }
-    Launches launches = order(jobs, false);
-    plan_memory(graph_, launches);
-    return launches;
+    return {};
   }
 
   void keep_waiting(Commands& commands) const {
@@ -67,13 +70,13 @@ class Scheduler::Round {
 
  private:
   // The groups that may yet grow, and all that follow from them, unless they crowd the window.
-  CommandSet find_waiting() const {
+  CommandSet find_waiting(const std::vector<Group>& groups) const {
     CommandSet young;
-    for (const Group& group : groups_) {
+    for (const Group& group : groups) {
       if (graph_.nodes[group.last].pending->serial > occasion_.due) young |= group.members;
     }
     CommandSet waiting = young;
-    for (const Group& group : groups_) {
+    for (const Group& group : groups) {
       if ((group.ancestors & young).any()) waiting |= group.members;
     }
     return waiting.count() > kWindowSize / 2 ? CommandSet() : waiting;
@@ -82,7 +85,9 @@ class Scheduler::Round {
   // Null unless a fused kernel, which would save `seconds` now, is worth having.
   Candidate* earn(std::string key, double seconds, bool is_chance) {
     Candidate& candidate = candidates_[std::move(key)];
-    candidate.credit += std::max(seconds / tuning_.compile_seconds, is_chance ? 0 : 1 / kSightings);
+    const bool is_sighting = !is_chance && std::exchange(candidate.last_round, round_) != round_;
+    candidate.credit +=
+        std::max(seconds / tuning_.compile_seconds, is_sighting ? 1 / kSightings : 0);
     const bool is_worthwhile = candidate.credit >= 1 || mode_ == Fusion::kAlways;
     return is_worthwhile && !candidate.is_refused ? &candidate : nullptr;
   }
@@ -107,7 +112,7 @@ class Scheduler::Round {
         (tuning_.launch_seconds +
          kBytesSaved * static_cast<double>(last.shape.product()) / tuning_.bytes_per_second);
     Wiring wiring(graph_, group);
-    Candidate* candidate = earn(wiring.key(), saved, occasion_.is_chance || group.is_cut_short);
+    Candidate* candidate = earn(wiring.key(), saved, is_chance_ || group.is_cut_short);
     if (candidate == nullptr) return nullptr;
     if (!candidate->body) candidate->body = wiring.make_body();
 
@@ -162,7 +167,7 @@ class Scheduler::Round {
     }
     if (alike.empty()) return;
     const double saved = static_cast<double>(alike.size()) * tuning_.launch_seconds;
-    Candidate* candidate = earn("batch " + first.key, saved, occasion_.is_chance);
+    Candidate* candidate = earn("batch " + first.key, saved, is_chance_);
     if (candidate == nullptr) return;
     launch.parts = parts;
     launch.candidate = candidate;
@@ -191,10 +196,11 @@ class Scheduler::Round {
   const Tuning& tuning_;
   const Commands& commands_;
   const Occasion& occasion_;
+  const uint64_t round_;
   const Fusion mode_ = fusion();
   const Graph graph_;
-  const std::vector<Group> groups_;
-  const CommandSet waiting_;
+  CommandSet waiting_;
+  bool is_chance_ = occasion_.is_chance;
 };
 
 Launches Scheduler::schedule(Commands& commands, const Occasion& occasion) {

@@ -29,6 +29,7 @@ class Scheduler {
   class Round;
 
   const Tuning& tuning_;
+  uint64_t rounds_ = 0;
   std::unordered_map<std::string, Candidate> candidates_;
 };
 

@@ -31,7 +31,9 @@ void Stream::use() const { Context::of(device()).set_current_queue(queue_); }
 int Stream::device() const { return queue_->device(); }
 
 uintptr_t Stream::handle() const {
-  engine::Engine::of(device()).flush();
+  engine::Engine& engine = engine::Engine::of(device());
+  engine.flush();
+  engine.with_launcher([&](engine::Launcher& launcher) { launcher.timeline.prepare(*queue_); });
   return reinterpret_cast<uintptr_t>(queue_->handle().get());
 }
 

@@ -7,13 +7,17 @@
 namespace clarray::engine {
 namespace {
 
-// Here `busy_items` and `bytes_per_second` are for each compute unit.
+// Here `busy_items` and `bytes_per_second` are for each compute unit. An embedded GPU's local
+// memory is global memory.
+// clang-format off
 constexpr std::pair<std::string_view, Tuning> kShapes[] = {
-    {"gpu", {true, false, 16, 256, 2048, 16, 32, 4, 16 << 10, 0.05, 6e-6, 10e9}},
-    // Its local memory is global memory.
-    {"embedded", {false, false, 16, 64, 1024, 64, 1, 4, 0, 0.5, 30e-6, 1e9}},
-    {"cpu", {false, true, 0, 1, 8, 8192, 1, 8, 32 << 10, 0.5, 10e-6, 5e9}},
+    //            cooper- in     vector group  busy   least  coal-  short tile      seconds to:      bytes
+    //            ative   runs   bytes  size   items  steps  esced  row   bytes     compile  launch  a second
+    {"gpu",      {true,   false, 16,    256,   2048,  16,    32,    4,    16 << 10, 0.05,    6e-6,   10e9}},
+    {"embedded", {false,  false, 16,    64,    1024,  64,    1,     4,    0,        0.5,     30e-6,  1e9}},
+    {"cpu",      {false,  true,  0,     1,     8,     8192,  1,     8,    32 << 10, 0.5,     10e-6,  5e9}},
 };
+// clang-format on
 
 // Watchdogs allow two seconds or more. The estimate is one step for each unit in each cycle, which
 // all but the smallest GPUs beat many times over.

@@ -1,5 +1,6 @@
 #include "clarray/user_kernel.h"
 
+#include <atomic>
 #include <mutex>
 #include <set>
 #include <unordered_map>
@@ -117,8 +118,25 @@ class Signature {
   }
 
   template <typename Source>
-  engine::BodyPtr body(const Source& source, const std::vector<Operand>& arguments,
-                       const Placeholders& placeholders) {
+  void submit(const Source& source, const Placeholders& placeholders,
+              engine::KernelCommand command) {
+    Translation& translation = translate(source, command.operands, placeholders);
+    const bool has_elements = command.shape.product() > 0;
+    command.body = translation.body;
+    command.is_untried = !translation.has_run;
+    engine::submit(name_, std::move(command));
+    if (has_elements) translation.has_run = true;
+  }
+
+ private:
+  struct Translation {
+    engine::BodyPtr body;
+    std::atomic<bool> has_run{false};
+  };
+
+  template <typename Source>
+  Translation& translate(const Source& source, const std::vector<Operand>& arguments,
+                         const Placeholders& placeholders) {
     const int device = device_of(arguments);
     const bool has_fp64 = runtime::device_info(device).fp64;
     std::vector<dialect::Argument> bound(arguments.size());
@@ -135,19 +153,18 @@ class Signature {
               static_cast<char>(argument.c_contiguous)};
     }
     const std::lock_guard lock(mutex_);
-    engine::BodyPtr& body = bodies_[key];
-    if (!body) {
+    Translation& translation = translations_[key];
+    if (!translation.body) {
       for (size_t n = 0; n < bound.size(); ++n) {
         engine::check_precision(name_, bound[n].parameter.dtype, device);
         bound[n].name = parameters_[n].name;
       }
-      body = std::make_shared<dialect::Body>(
+      translation.body = std::make_shared<dialect::Body>(
           dialect::translate(source, {name_, std::move(bound), placeholders, has_fp64}));
     }
-    return body;
+    return translation;
   }
 
- private:
   Dtype dtype_of(size_t n, const Placeholders& placeholders) const {
     const dialect::Declaration& parameter = parameters_[n];
     return parameter.dtype ? *parameter.dtype : placeholders.at(parameter.placeholder);
@@ -165,7 +182,7 @@ class Signature {
   size_t inputs_;
   Passing scalar_passing_;
   std::mutex mutex_;
-  std::unordered_map<std::string, engine::BodyPtr> bodies_;
+  std::unordered_map<std::string, Translation> translations_;
 };
 
 }  // namespace
@@ -207,8 +224,7 @@ std::vector<Array> ElementwiseKernel::operator()(std::vector<Operand> arguments,
   if (size) shape = Dims{checked_size({*size}, Dtype::kBool)};
   std::vector<Array> outputs =
       signature.complete(arguments, placeholders, *shape, size.has_value());
-  engine::BodyPtr body = signature.body(state_->source, arguments, placeholders);
-  engine::submit(signature.name(), {std::move(body), *shape, std::move(arguments)});
+  signature.submit(state_->source, placeholders, {nullptr, *shape, std::move(arguments)});
   return outputs;
 }
 
@@ -243,8 +259,8 @@ std::vector<Array> ReductionKernel::operator()(std::vector<Operand> arguments,
   for (size_t n = signature.inputs(); n < arguments.size(); ++n) {
     if (!signature.is_raw(n)) arguments[n] = reduced.aligned(*arguments[n].array());
   }
-  engine::BodyPtr body = signature.body(state_->source, arguments, placeholders);
-  engine::submit(signature.name(), {std::move(body), *shape, std::move(arguments), reduced.set()});
+  signature.submit(state_->source, placeholders,
+                   {nullptr, *shape, std::move(arguments), reduced.set()});
   return outputs;
 }
 

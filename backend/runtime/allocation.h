@@ -36,6 +36,9 @@ class Allocation {
   // While the host has the memory mapped, the engine keeps the device away from it.
   std::atomic<int> map_count{0};
 
+  // Something has written it; a command that was to write it never ran.
+  std::atomic<bool> has_value{false}, is_spoiled{false};
+
   // The rest is for the engine, under its lock.
 
   // These are null before `place`, and for zero bytes, which OpenCL cannot allocate.
@@ -45,10 +48,7 @@ class Allocation {
   Block* place();
   void take_block_from(Allocation& donor);
 
-  bool has_value = false;  // something has written it
-
-  // Why a command that was to write it never ran; empty while its contents are valid.
-  std::string failure;
+  std::string failure;  // why it is spoiled
 
  private:
   int device_;

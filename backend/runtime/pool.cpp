@@ -27,6 +27,12 @@ uint64_t size_class(uint64_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
+void raise_to(std::atomic<uint64_t>& peak, uint64_t value) {
+  uint64_t seen = peak;
+  while (seen < value && !peak.compare_exchange_weak(seen, value)) {
+  }
+}
+
 uint64_t limit_from_environment(uint64_t memory) {
   const char* setting = std::getenv("CUPY_GPU_MEMORY_LIMIT");
   if (setting == nullptr || *setting == '\0') return 0;
@@ -71,9 +77,7 @@ bool Pool::reserve(uint64_t bytes) {
     release(bytes);
     return false;
   }
-  uint64_t peak = peak_reserved_;
-  while (peak < reserved && !peak_reserved_.compare_exchange_weak(peak, reserved)) {
-  }
+  raise_to(peak_reserved_, reserved);
   return true;
 }
 
@@ -85,7 +89,7 @@ std::unique_ptr<Block> Pool::take(uint64_t bytes) {
     found->second.pop_back();
     cached_bytes_ -= bytes;
     --cached_blocks_;
-  } else if (taken_ + bytes <= capacity()) {
+  } else if (taken_ + bytes <= device_.memory) {
     block = create(bytes);
   }
   if (block) taken_ += bytes;
@@ -102,6 +106,8 @@ uint64_t Pool::spare_bytes() const {
   const uint64_t most = std::min(peak + peak / kSpareParts, capacity());
   return most - std::min<uint64_t>(most, taken_);
 }
+
+void Pool::note_flush() { raise_to(proven_, peak_reserved_); }
 
 // Null if the driver has no room.
 std::unique_ptr<Block> Pool::create(uint64_t bytes) {
@@ -151,6 +157,7 @@ void Pool::trim() {
   const std::lock_guard lock(mutex_);
   evict_down_to(0);
   peak_reserved_ = reserved_.load();
+  proven_ = std::min(proven_, peak_reserved_).load();
 }
 
 void Pool::set_limit(uint64_t bytes) {

@@ -42,7 +42,7 @@ class Pool {
   // At least `bytes`, and a multiple of 512. Throws OutOfMemoryError if no buffer can be so large.
   uint64_t block_bytes(uint64_t bytes) const;
 
-  // These take block sizes. Past the limit, `reserve` gives false and `take` gives null.
+  // These take block sizes. `reserve` gives false past the limit, and `take` null past the device.
   bool reserve(uint64_t bytes);
   void release(uint64_t bytes) { reserved_ -= bytes; }
   std::unique_ptr<Block> take(uint64_t bytes);
@@ -50,6 +50,12 @@ class Pool {
 
   // What more can be taken while staying near the most that has been reserved at once.
   uint64_t spare_bytes() const;
+
+  // Whether the driver might not supply what is reserved, since other programs may hold the rest:
+  // no flush has yet succeeded with so much, or one has run short.
+  bool is_unproven() const { return has_been_short_ || peak_reserved_ > proven_; }
+  void note_flush();
+  void note_shortage() { has_been_short_ = true; }
 
   void trim();
   void set_limit(uint64_t bytes);
@@ -69,8 +75,10 @@ class Pool {
   std::mutex mutex_;
   std::unordered_map<uint64_t, std::deque<std::unique_ptr<Block>>>
       cached_;  // by size, oldest first
-  uint64_t cached_bytes_ = 0, cached_blocks_ = 0, frees_ = 0;
-  std::atomic<uint64_t> limit_, taken_{0}, reserved_{0}, peak_reserved_{0};
+  uint64_t cached_blocks_ = 0, frees_ = 0;
+  std::atomic<uint64_t> limit_, taken_{0}, reserved_{0}, cached_bytes_{0};
+  std::atomic<uint64_t> peak_reserved_{0}, proven_{0};
+  std::atomic<bool> has_been_short_{false};
 };
 
 }  // namespace clarray::runtime

@@ -88,12 +88,9 @@ Py_hash_t hash(PyObject* self) { return std::abs(Py_hash_t{id_of(self)}); }  // 
 PyObject* to_int(PyObject* self) { return PyLong_FromLong(id_of(self)); }
 PyObject* show(PyObject* self) { return PyUnicode_FromFormat("<OpenCL Device %d>", id_of(self)); }
 
-PyMethodDef methods[] = {{"use", use, METH_NOARGS},
-                         {"synchronize", wait, METH_NOARGS},
-                         {"__enter__", enter, METH_NOARGS},
-                         {"__exit__", leave, METH_VARARGS},
-                         {"__reduce__", reduce, METH_NOARGS},
-                         {}};
+PyMethodDef methods[] = {{"use", use, METH_NOARGS},           {"synchronize", wait, METH_NOARGS},
+                         {"__enter__", enter, METH_NOARGS},   {"__exit__", leave, METH_VARARGS},
+                         {"__reduce__", reduce, METH_NOARGS}, {}};
 
 PyGetSetDef attributes[] = {
     {"mem_info", memory_info, nullptr,

@@ -1,11 +1,14 @@
-// For the types that are made through Python's C API, since a slot costs a tenth of a pybind11 call.
+// For the types that are made through Python's C API, since a slot costs a tenth of a pybind11
+// call.
 #pragma once
 
 #include "module.h"
 
 namespace clarray::python {
 
-inline py::object not_implemented() { return py::reinterpret_borrow<py::object>(Py_NotImplemented); }
+inline py::object not_implemented() {
+  return py::reinterpret_borrow<py::object>(Py_NotImplemented);
+}
 
 template <typename Function>
 PyObject* guarded(Function function) noexcept {

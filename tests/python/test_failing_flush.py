@@ -7,6 +7,7 @@ START = """
     import numpy, pytest, clarray, simulator
     clarray.set_fusion("always")
     weights, other = clarray.asarray(numpy.ones(5, "f")), clarray.asarray(numpy.ones(5, "f"))
+    (weights * 2 + other * 2).get()  # from here on, this much memory is known to be there
 
     def break_launches(status=simulator.INVALID_OPERATION, only="clEnqueueNDRangeKernel"):
         simulator.fail(status, count=2**40, only=only)
@@ -33,16 +34,18 @@ def test_a_second_failure_spoils_only_what_depends_on_it():
     run("""
         break_launches()
         weights += 1
+        derived = weights * 2 + other
         with pytest.raises(clarray.DeviceError):
             clarray.flush()
         assert other.tolist() == [1] * 5
         simulator.stop_failing()
-        derived, unrelated = weights * 2 + other, other * 2
         for spoiled in (weights, weights[1:], derived):
-            for use in (spoiled.get, spoiled.sum().get, lambda: clarray.map_to_host(spoiled)):
+            for use in (spoiled.get, spoiled.sum, lambda: clarray.map_to_host(spoiled)):
                 with pytest.raises(clarray.DeviceError, match="no value.*clEnqueueNDRangeKernel"):
                     use()
-        assert unrelated.tolist() == [2] * 5
+        with pytest.raises(clarray.DeviceError, match="no value"):
+            other += derived
+        assert (other * 2).tolist() == [2] * 5
         weights[:2] = 7
         with pytest.raises(clarray.DeviceError, match="no value"):
             weights.get()
@@ -52,16 +55,26 @@ def test_a_second_failure_spoils_only_what_depends_on_it():
     """)
 
 
-def test_lack_of_memory_never_costs_an_array_its_value():
+def test_memory_that_others_hold_never_costs_an_array_its_value():
     run("""
-        break_launches(simulator.ALLOCATION_FAILURE, "clCreateBuffer")
-        state = clarray.ones(5, "f")
-        weights += state
-        for _ in range(3):
+        simulator.hold_memory(200 * 2**20)
+        for megabytes in (100, 100, 90):
             with pytest.raises(MemoryError):
-                weights.get()
-        simulator.stop_failing()
+                weights += clarray.ones(megabytes * 2**18, "f")[::-1].max()
+            assert weights.tolist() == other.tolist() == [1] * 5
+        weights += clarray.ones(10 * 2**18, "f")[::-1].max()
         assert weights.tolist() == [2] * 5
+    """)
+
+
+def test_a_kernel_that_the_driver_refuses_fails_in_its_own_call():
+    run("""
+        double = clarray.ElementwiseKernel("", "float32 y", "y *= 2")
+        break_launches(simulator.BUILD_PROGRAM_FAILURE, "clBuildProgram")
+        for _ in range(3):
+            with pytest.raises(clarray.CompileError):
+                double(weights)
+        assert weights.tolist() == [1] * 5
     """)
 
 

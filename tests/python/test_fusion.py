@@ -3,6 +3,7 @@
 test_random_programs.py checks that none of it changes a result.
 """
 
+import numpy
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -104,6 +105,31 @@ def test_a_fault_is_raised_even_if_the_result_is_dropped():
             clarray.cuda.Device().synchronize()
 
 
+def test_the_first_of_several_faults_is_the_one_raised(a):
+    seven, nine = clarray.asarray([70]), clarray.asarray([90])
+    with fusion("always"):
+        first, second = a[0].take(seven), a[0].take(nine)
+        with pytest.raises(IndexError, match="index 70"):
+            (first + 1 + second).get()
+
+
+def test_integers_viewed_as_float16_keep_their_bits():
+    bits = numpy.arange(2**16, dtype="uint16")
+    on_device = clarray.asarray(bits)
+    with fusion("always"):
+        nans = clarray.where(clarray.isnan(on_device.view("float16")), on_device, 0)
+    assert_array_equal(nans.get(), numpy.where(numpy.isnan(bits.view("float16")), bits, 0))
+
+
+@pytest.mark.parametrize("code", ["x * x", "x + x + 1", "-x", "0 - x - x"])
+def test_overflow_in_a_users_kernel_wraps_in_the_ops_after_it(code):
+    x = numpy.array([46341, 2**31 - 1, -(2**31)], "int32")
+    kernel = clarray.ElementwiseKernel("int32 x", "int32 y", f"y = {code}")
+    with fusion("always"):
+        for _ in range(2):  # a kernel's first call runs alone
+            assert_array_equal(kernel(clarray.asarray(x)).astype("int64").get(), eval(code))
+
+
 def test_bad_mode_is_refused():
     with pytest.raises(ValueError, match="off, auto or always, not on"):
         clarray.set_fusion("on")
@@ -177,6 +203,7 @@ def test_dead_temporaries_are_never_allocated():
         "for n in range(8): xs[n] = xs[n] + 1",
         "for n in range(8): xs[n] = xs[n][::-1] + 1",  # no output can take its input's place
         "for n in range(8): xs[n] = xs[n][::-1] + xs[n - 1]",
+        "for n in range(300): x = xs[1] * n; xs[0][:9] += x[:9]",  # the sums would pin every `x`
     ],
 )
 def test_peak_memory_is_no_more_than_eager(statement):

@@ -72,6 +72,13 @@ def test_garbage_is_collected_before_memory_runs_out(pool):
     assert pool.total_bytes() <= pool.get_limit()
 
 
+def test_lower_limit_leaves_an_unused_array_usable(pool):
+    a = clarray.empty(4 * MEGABYTE, "u1")
+    pool.set_limit(MEGABYTE)
+    a.fill(1)
+    assert a[-3:].tolist() == [1, 1, 1]
+
+
 def test_limit_as_a_fraction(pool):
     pool.set_limit(fraction=0.5)
     free, total = cuda.runtime.memGetInfo()

@@ -43,6 +43,14 @@ def test_profiles_nest_and_see_only_their_own_block(a):
     assert (names(outer), names(inner)) == (["multiply", "subtract"], ["subtract"])
 
 
+def test_a_stream_has_its_own_queue_again_afterwards(a):
+    with clarray.cuda.Stream() as stream:
+        before = stream.ptr
+        with clarray.profile():
+            a + 1
+        assert stream.ptr == before
+
+
 def test_an_empty_profile_has_a_table():
     with clarray.profile() as profile:
         pass

@@ -52,7 +52,7 @@ def programs():
 @pytest.mark.parametrize(("scale", "family", "seed"), programs())
 def test_program(scale, family, seed):
     program = Program(seed, family == "exact", scale)
-    # Fused twice, since the second run finds its plans cached.
+    # Fused twice, since the second run finds its kernels cached.
     modes = ["off", "always", "always", *["auto"] * (scale != "short")]
     mode = modes[0]
     try:

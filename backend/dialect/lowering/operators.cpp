@@ -2,6 +2,7 @@
 
 #include "dialect/lowering/conversions.h"
 #include "dialect/lowering/memory.h"
+#include "dialect/spelling.h"
 #include "dialect/syntax/tree.h"
 
 namespace clarray::dialect {
@@ -17,6 +18,22 @@ Value infix(Dtype dtype, Value left, std::string_view op, std::string_view right
     result.code.insert(0, "(");
   }
   result.code += fmt::format(" {} {})", op, right);
+  return result;
+}
+
+// A compiler may assume that signed arithmetic never overflows, and act on that in the ops that
+// fuse with this one. So it is done unsigned: `((int)((uint)a + b - c))`, which also grows in
+// place.
+Value wrapping_infix(Dtype dtype, Value left, std::string_view op, std::string_view right) {
+  constexpr int kWrapping = 128;  // sets these chains apart from the others
+  Value result = scalar_value(dtype, std::move(left.code));
+  result.precedence = static_cast<uint8_t>(precedence_of(op) + kWrapping);
+  if (left.precedence == result.precedence) {
+    result.code.resize(result.code.size() - 2);
+  } else {
+    result.code.insert(0, fmt::format("(({0})((u{0})", value_type(dtype)));
+  }
+  result.code += fmt::format(" {} {}))", op, right);
   return result;
 }
 
@@ -87,6 +104,9 @@ Value arithmetic(Emitter& out, std::string_view op, Value left, Value right) {
     const Constant infinity = fold(op, real_constant(dtype, 1), *right.constant);
     return infix(dtype, std::move(left), "*", out.literal(infinity).code);
   }
+  if (kind_of(dtype) == Kind::kSigned && is_among(op, "+ - *")) {
+    return wrapping_infix(dtype, std::move(left), op, right.code);
+  }
   return infix(is_comparison(op) ? Dtype::kBool : dtype, std::move(left), op, right.code);
 }
 
@@ -135,6 +155,9 @@ Value prefix(Emitter& out, std::string_view op, Value operand) {
   if (op == "~" && is_float(dtype))
     out.fail("'~' takes an integer, not '{}'", describe(operand.type));
   if (operand.constant) return out.literal(fold(op, *operand.constant));
+  if (op == "-" && kind_of(dtype) == Kind::kSigned) {
+    return wrapping_infix(dtype, scalar_value(dtype, "0"), op, operand.code);
+  }
   return scalar_value(dtype, fmt::format("({}{})", op, operand.code));
 }
 

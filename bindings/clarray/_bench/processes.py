@@ -7,6 +7,7 @@ its step, which returns the loss. The loss after a few steps is checked against 
 import multiprocessing
 import statistics
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 
 import clarray
 from clarray._bench.case import Case, Op, Row
@@ -48,7 +49,8 @@ def _train(build: Op, name: str, device: str, dtype: str, seconds: float) -> tup
         raise RuntimeError(f"its process got {library.device}, and not {device}")
     if library.is_ours:
         clarray.alias_cupy()
-    loop = Loop(library, build(name, dtype))
+    # A step changes the model, so none of it can be dropped, and it runs with no added flush.
+    loop = Loop(replace(library, flush=lambda: None), build(name, dtype))
     loss = float(loop.run(_CHECKED_STEPS)[1])
     if not seconds:
         return loss, 0
