@@ -15,7 +15,7 @@ using runtime::check;
 constexpr uint64_t kYoungCommands = 16;
 
 // A piece with less work than this is not worth a flush of its own if another follows at once.
-constexpr double kShortSteps = 1e6;
+constexpr double kShortSeconds = 5e-6;
 
 }  // namespace
 
@@ -83,10 +83,7 @@ void Engine::run(std::string_view op, KernelCommand command) {
   }
 }
 
-void Engine::flush() {
-  flush({Request::kRead, window_.last_serial()});
-  context_.pool().note_flush();
-}
+void Engine::flush() { flush({Request::kRead, window_.last_serial()}); }
 
 void Engine::flush_quietly() { flush({Request::kQuiet, window_.last_serial()}); }
 
@@ -121,6 +118,7 @@ void Engine::flush(const Request& request) {
     }
   }
   has_launches_ = false;
+  if (request.purpose == Request::kRead) context_.pool().note_flush();
 }
 
 // Returns false if nothing is due, or if it would take a compile that the request rules out.
@@ -164,7 +162,7 @@ bool Engine::advance(Lock& lock, const Request& request) {
       if (launch->is_being_built && request.purpose == Request::kWatcher) return false;
       build_kernel(lock, *launch);
     } else {
-      enqueue_next(*launch);
+      enqueue_next(*launch, request);
     }
     return true;
   } catch (const Error&) {
@@ -187,7 +185,7 @@ void Engine::build_kernel(Lock& lock, Launch& launch) {
   kernels_.keep(recipe, std::move(kernel));
 }
 
-void Engine::enqueue_next(Launch& launch) {
+void Engine::enqueue_next(Launch& launch, const Request& request) {
   runtime::Queue& queue = launch.queue();
   const double steps = launcher_.next_steps(launch);
   if (!launch.is_admitted) {
@@ -208,7 +206,8 @@ void Engine::enqueue_next(Launch& launch) {
     ready_.pop_front();
   }
   // Or a driver may hold the work back while the device idles.
-  if (steps > kShortSteps || ready_.empty() || &ready_.front()->queue() != &queue) queue.flush();
+  const runtime::Queue* next = ready_.empty() ? request.next_queue : &ready_.front()->queue();
+  if (steps > tuning_.steps_per_second * kShortSeconds || next != &queue) queue.flush();
 }
 
 template <typename Enqueue>
@@ -227,8 +226,8 @@ void Engine::enqueue_with_retry(const Enqueue& enqueue) {
 }
 
 void Engine::run(std::string_view op, const OpaqueCommand& command) {
-  flush();
   runtime::Queue& queue = *context_.current_queue();
+  flush({Request::kRead, window_.last_serial(), true, &queue});
   const cl::Event backlog = with_launcher(
       [&](Launcher&) { return queue.admit(command.steps / tuning_.steps_per_launch); });
   if (backlog.get() != nullptr) runtime::wait_for(backlog);

@@ -66,6 +66,7 @@ class Engine {
     Purpose purpose;
     uint64_t due;  // the last command that it is about
     bool may_compile = true;
+    const runtime::Queue* next_queue = nullptr;  // that the caller will flush soon
   };
 
   void check_inputs(const KernelCommand& command);
@@ -74,7 +75,7 @@ class Engine {
   bool schedule(const Request& request);
   bool advance(Lock& lock, const Request& request);
   void build_kernel(Lock& lock, Launch& launch);
-  void enqueue_next(Launch& launch);
+  void enqueue_next(Launch& launch, const Request& request);
   bool look_at_window();
   void collect_fault();
 
