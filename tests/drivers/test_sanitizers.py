@@ -21,8 +21,11 @@ RUNTIME_TESTS = (
     "test_bad_input.py",
     "test_exchange.py",
     "test_failing_calls.py",
+    "test_failing_flush.py",
+    "test_fusion.py",
     "test_memory.py",
     "test_processes.py",
+    "test_profile.py",
 )
 
 IS_INSTRUMENTED = """
@@ -100,5 +103,5 @@ def test_python(build, reports, files):
         "path": [build / "site"],
     }
     run(sys.executable, "-c", IS_INSTRUMENTED.format(runtime), **variables)
-    # That test measures the process's memory, which the sanitizer's own would swamp.
-    run_python(*files, "-k", "not test_memory_stays_flat", **variables)
+    # Those tests measure the process's memory, which the sanitizer's own would swamp.
+    run_python(*files, "-k", "not stays_flat and not memory_is_bounded", **variables)
