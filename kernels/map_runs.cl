@@ -1,5 +1,6 @@
 // Runs an elementwise body on a CPU. Each work-item takes a run of `chunk` elements, a row at a
 // time, in a plain loop that the compiler can vectorise whatever the rows' length and alignment.
+// Rows too short for that count as one, in which each element is located by itself.
 // The engine fills in the names that follow a dollar sign.
 
 CLARRAY_FLATTEN

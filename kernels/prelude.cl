@@ -51,6 +51,8 @@ clarray_index clarray_divide(clarray_index value, clarray_index divisor, clarray
                              clarray_index shift) {
 #if CLARRAY_WIDE_INDEX
   return value / divisor;
+#elif CLARRAY_CPU  // where mul_hi is a call
+  return (int)((((ulong)(uint)value * (uint)multiplier >> 32) + (uint)value) >> shift);
 #else
   return (int)((mul_hi((uint)value, (uint)multiplier) + (uint)value) >> shift);
 #endif

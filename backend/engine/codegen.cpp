@@ -95,8 +95,13 @@ class Generator {
   }
 
   std::string map_runs() {
+    std::string place = elements_.move("row", {"step"});
+    if (plan_.row_end == RowEnd::kWrapsOften) {
+      place = elements_.locate(plan_.outer, "index + step", "offset_", "at");
+      fields_["left_in_row"] = "end";
+    }
     fields_["locate_row"] = elements_.locate(plan_.outer, "index", "offset_", "row");
-    fields_["one_step"] = elements_.move("row", {"step"}) + compute(1, "index + step");
+    fields_["one_step"] = place + compute(1, "index + step");
     return fill_in("map_runs.cl", fields_);
   }
 

@@ -82,10 +82,10 @@ class Grouper {
     const Pending& last = *graph_.nodes[producer.last].pending;
     const Pending& consumer = *graph_.nodes[group.last].pending;
     if (!can_fuse(last) || last.command.reduced || last.queue != consumer.queue) return false;
-    if (consumer.command.reduced && !(producer.can_feed_reduction && lies_one_way(producer))) {
+    if (consumer.command.reduced && (!producer.can_feed_reduction || !lies_one_way(producer) ||
+                                     has_short_rows(consumer.command))) {
       return false;
     }
-    if (has_short_rows(producer) != has_short_rows(group)) return false;
     const CommandSet members = producer.members | group.members;
     if (((producer.barriers | group.barriers) & members).any()) return false;
     const CommandSet before = (producer.ancestors | group.ancestors) & ~members;
@@ -94,16 +94,11 @@ class Grouper {
     });
   }
 
-  // A CPU vectorises along rows, so a group whose axes merge must not take on short ones.
-  bool has_short_rows(const Group& group) const {
-    const KernelCommand& command = graph_.command(group.last);
-    if (!tuning_.loops_in_runs || command.shape.size() < 2 ||
-        command.shape.back() > tuning_.short_row || command.shape.product() < tuning_.least_steps) {
-      return false;
-    }
-    const Plan plan(command, tuning_);
-    return plan.loop().shape.back() <= tuning_.short_row ||
-           (plan.is_reduction() && !plan.summation.by_rows);
+  // A CPU reduces along or across rows, and cannot vectorise short ones. A map can.
+  bool has_short_rows(const KernelCommand& reduction) const {
+    const Dims& shape = reduction.shape;
+    return tuning_.loops_in_runs && shape.product() >= tuning_.least_steps &&
+           shape.back() <= tuning_.short_row && !Plan(reduction, tuning_).summation.by_rows;
   }
 
   // A reduction has no tiles, so it would read a transposed array slowly.

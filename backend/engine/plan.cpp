@@ -18,6 +18,8 @@ constexpr int kEngineArguments = 5;  // numbers, fault record, two partials, loc
 // Each output of a reduction takes an accumulator in registers and in local memory.
 constexpr int kMostOutputsAtOnce = 4;
 
+constexpr int kCpuVector = 16;  // elements, in the widest
+
 // In elements. A matrix smaller than the smallest tile stays in the cache without one.
 constexpr int kLargestTile = 2048, kSmallestTile = 256, kShortestSide = 4;
 
@@ -72,7 +74,8 @@ Access access_of(const Plan& plan, int n) {
   }
   const Dims& steps = plan.loop().strides[n];
   if (steps.back() != 1) return steps.back() == 0 ? Access::kSplat : Access::kStrided;
-  const bool has_vectors = plan.form == Form::kMap || plan.form == Form::kReduce;
+  const bool has_vectors =
+      plan.form == Form::kMap || plan.form == Form::kReduce || plan.row_end == RowEnd::kWrapsOften;
   if (!has_vectors || plan.row_end == RowEnd::kRagged || !starts_aligned(plan, n)) {
     return Access::kUnit;
   }
@@ -115,9 +118,14 @@ int widest_vector(const Plan& plan, const Tuning& tuning) {
   return std::max(tuning.vector_bytes / item_bytes, 1);
 }
 
-// Vectors pay only if every output is stored whole.
+// Vectors pay only if every output is stored whole. A CPU's loop runs on through short rows.
 void plan_map(Plan& plan, const Tuning& tuning) {
   plan.form = tuning.loops_in_runs ? Form::kMapRuns : Form::kMap;
+  if (tuning.loops_in_runs) {
+    const Dims& shape = plan.outer.shape;
+    if (shape.size() > 1 && shape.back() < kCpuVector) plan.row_end = RowEnd::kWrapsOften;
+    return;
+  }
   set_width(plan, widest_vector(plan, tuning));
   for (int n = 0; n < static_cast<int>(plan.command->operands.size()) && plan.width > 1; ++n) {
     if (is_written(passing_of(*plan.command, n)) && !moves_vectors(plan, n)) set_width(plan, 1);
