@@ -9,13 +9,15 @@
 #define COOPERATIVE $cooperative
 #define DOWN $down
 #define ACROSS $across
-#define PITCH (ACROSS + $padding)  // so that a column lies in different banks
-#define ITEMS 256                  // a smaller group takes several turns
+#define ITEMS 256  // a smaller group takes several turns
 
 #if COOPERATIVE
+#define PITCH (ACROSS + $padding)  // so that a column lies in different banks
 #define TILE(type, name) __local type name[DOWN * PITCH]
+#define SPOT(row, column) ((row) * PITCH + (column))
 #else
-#define TILE(type, name) type name[DOWN * PITCH]
+#define TILE(type, name) type name[DOWN * ACROSS]
+#define SPOT(row, column) ((column) * DOWN + (row))  // a CPU gathers faster than it scatters
 #endif
 
 CLARRAY_FLATTEN

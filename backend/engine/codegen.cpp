@@ -116,7 +116,7 @@ class Generator {
       if (plan_.access[n] != Access::kCrossed) continue;
       const Dtype dtype = plan_.command->operands[n].dtype();
       fields_["tiles"] += format("TILE({}, tile{});\n", dialect::value_type(dtype), n);
-      fields_["load_tiles"] += format("tile{}[y * PITCH + x] = {};\n", n,
+      fields_["load_tiles"] += format("tile{}[SPOT(y, x)] = {};\n", n,
                                       dialect::load(dtype, format("arg{}", n), format("at{}", n)));
     }
     fields_["one_lane"] = place + compute(1, "index");

@@ -127,7 +127,7 @@ std::string Elements::open(int n, int width) const {
     if (is_read(passing(n))) {
       const std::string element = is_vector(n, width) ? format("vector{}.s{:x}", n, lane)
                                   : plan_.access[n] == Access::kCrossed
-                                      ? format("tile{}[row * PITCH + column]", n)
+                                      ? format("tile{}[SPOT(row, column)]", n)
                                       : dialect::load(dtype, pointer, offset(n, lane));
       code += " = " + dialect::cast(element, dtype, body_dtype(n));
     }

@@ -62,9 +62,13 @@ TEST(Product, IgnoresWhatItsMemoryHeldBefore) {
   for (const auto [m, n, k] : kSizes) {
     const Table a = small_integers(m, k), b = small_integers(k, n);
     const Array x = to_array(a), y = to_array(b);
-    cl_mem recycled = buffer_of(full({m, n}, NAN, Dtype::kFloat32));
+    std::vector<cl_mem> recycled;  // two, since a copy of an operand may take one
+    {
+      const Array first = full({m, n}, NAN, Dtype::kFloat32), second = copy(first);
+      recycled = {buffer_of(first), buffer_of(second)};
+    }
     const Array z = matmul(x, y);
-    ASSERT_EQ(buffer_of(z), recycled);
+    ASSERT_THAT(recycled, testing::Contains(buffer_of(z)));
     EXPECT_TRUE(matches(z, product(a, b)));
   }
 }

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <iostream>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <vector>
 
@@ -29,16 +30,19 @@ struct Argument {
 
 struct State {
   std::mutex mutex;
-  std::map<cl_mem, Buffer> buffers;
+  std::map<cl_mem, Buffer*> buffers;
   std::map<cl_kernel, std::map<cl_uint, Argument>> arguments;
   uint64_t resident = 0, held_by_others = 0;
 };
 State& state = *new State;  // the driver may call back during exit
 
-void forget_buffer(cl_mem buffer, void* /*data*/) {
+// A driver may call this late, when it has given the same handle to another buffer.
+void forget_buffer(cl_mem handle, void* data) {
+  const std::unique_ptr<Buffer> buffer(static_cast<Buffer*>(data));
   const std::lock_guard lock(state.mutex);
-  if (state.buffers[buffer].is_resident) state.resident -= state.buffers[buffer].bytes;
-  state.buffers.erase(buffer);
+  if (buffer->is_resident) state.resident -= buffer->bytes;
+  const auto found = state.buffers.find(handle);
+  if (found != state.buffers.end() && found->second == buffer.get()) state.buffers.erase(found);
 }
 
 cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void* data,
@@ -49,10 +53,11 @@ cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void*
   }
   cl_mem buffer = next.clCreateBuffer(context, flags, bytes, data, status);
   if (buffer == nullptr) return nullptr;
-  next.clSetMemObjectDestructorCallback(buffer, forget_buffer, nullptr);
   const bool is_on_host = (flags & CL_MEM_ALLOC_HOST_PTR) != 0 && !profile()->unified_memory;
+  auto* record = new Buffer{is_on_host ? 0 : bytes};
+  next.clSetMemObjectDestructorCallback(buffer, forget_buffer, record);
   const std::lock_guard lock(state.mutex);
-  state.buffers[buffer] = {is_on_host ? 0 : bytes};
+  state.buffers[buffer] = record;
   return buffer;
 }
 
@@ -61,7 +66,7 @@ cl_int use(cl_mem handle, int maps = 0) {
   const std::lock_guard lock(state.mutex);
   const auto found = state.buffers.find(handle);
   if (found == state.buffers.end()) return CL_SUCCESS;
-  Buffer& buffer = found->second;
+  Buffer& buffer = *found->second;
   if (maps >= 0 && buffer.maps > 0) return refuse(CL_INVALID_OPERATION, "a use of a mapped buffer");
   if (!buffer.is_resident) {
     if (state.resident + state.held_by_others + buffer.bytes > profile()->memory) {

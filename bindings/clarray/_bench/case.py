@@ -115,8 +115,8 @@ class Suite:
 
 
 def format_size(size: int) -> str:
-    if size >= 1000 and str(size).rstrip("0") == "1":
-        return f"1e{len(str(size)) - 1}"
+    if size >= 1000 and len(str(size).rstrip("0")) == 1:
+        return f"{str(size)[0]}e{len(str(size)) - 1}"
     if size >= 1024 and size.bit_count() == 1:
         return f"2^{size.bit_length() - 1}"
     return str(size or "")
