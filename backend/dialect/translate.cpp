@@ -8,7 +8,6 @@
 #include "dialect/lowering/builtins.h"
 #include "dialect/lowering/memory.h"
 #include "dialect/lowering/translator.h"
-#include "dialect/spelling.h"
 #include "dialect/syntax/parser.h"
 #include "dialect/syntax/preprocessor.h"
 #include "runtime/fail.h"

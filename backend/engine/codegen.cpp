@@ -41,8 +41,6 @@ std::string spell(const NumberName& name) {
   return text;
 }
 
-std::string flag(bool value) { return value ? "1" : "0"; }
-
 class Generator {
  public:
   Generator(const Plan& plan, int parts, const Tuning& tuning)
@@ -50,8 +48,8 @@ class Generator {
     const bool may_end_midway = plan.loop().shape.size() == 1 || plan.row_end != RowEnd::kExact;
     fields_ = {{"parameters", parameters()},
                {"unpack", choose_part() + unpack()},
-               {"cooperative", flag(tuning.cooperative)},
-               {"has_tail", flag(terms_at_once() > 1 && may_end_midway)},
+               {"cooperative", format("{:d}", tuning.cooperative)},
+               {"has_tail", format("{:d}", terms_at_once() > 1 && may_end_midway)},
                {"row_length", elements_.row_length()},
                {"left_in_row", elements_.left_in_row("row")},
                {"vectorize", vectorize()}};
@@ -127,7 +125,7 @@ class Generator {
     const int outputs = plan_.outputs_at_once();
     fields_["terms_at_once"] = std::to_string(terms_at_once());
     fields_["outputs_at_once"] = std::to_string(outputs);
-    fields_["ragged"] = flag(plan_.row_end == RowEnd::kRagged);
+    fields_["ragged"] = format("{:d}", plan_.row_end == RowEnd::kRagged);
     const auto locate = [&](int width) {
       return plan_.summation.by_rows ? elements_.locate_lanes("term", "base", width)
                                      : elements_.locate(plan_.inner, "term", "base", "at");

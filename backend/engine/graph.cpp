@@ -27,10 +27,10 @@ void find_memories(Graph& graph, const Commands& commands) {
     });
   }
   for (size_t later = graph.size(); later < commands.size(); ++later) {
-    for (const Operand& operand : commands[later]->command.operands) {
-      const auto found = numbers.find(operand.array() ? &operand.array()->allocation() : nullptr);
+    commands[later]->command.for_arrays([&](size_t, const Array& array, Passing) {
+      const auto found = numbers.find(&array.allocation());
       if (found != numbers.end()) graph.memories[found->second].is_wanted = true;
-    }
+    });
   }
 }
 

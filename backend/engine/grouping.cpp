@@ -106,12 +106,10 @@ class Grouper {
     AxisSet axes;
     group.for_members([&](int node) {
       const KernelCommand& command = graph_.command(node);
-      for (const Operand& operand : command.operands) {
-        if (operand.array() == nullptr) continue;
-        const int axis =
-            fastest_axis(command.shape, broadcast_strides(*operand.array(), command.shape));
+      command.for_arrays([&](size_t, const Array& array, dialect::Passing) {
+        const int axis = fastest_axis(command.shape, broadcast_strides(array, command.shape));
         if (axis >= 0) axes.set(axis);
-      }
+      });
     });
     return axes.count() <= 1;
   }

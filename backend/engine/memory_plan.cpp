@@ -3,12 +3,13 @@
 namespace clarray::engine {
 namespace {
 
-// Whether a job touches an operand's memory only as it touches `output`'s: an element at a time.
-bool is_used_like(const Job& job, int operand, int output) {
+// Whether a job only reads an operand's memory, and just as it writes `output`: an element at a
+// time.
+bool is_read_like(const Job& job, int operand, int output) {
   const Dims& shape = job.command->shape;
   for (int n = 0; n < job.plan.operand_count(); ++n) {
     if (job.memories[n] != job.memories[operand]) continue;
-    if (!is_element(job.plan.access[n]) || (n != output && is_written(job.passing(n))) ||
+    if (!is_element(job.plan.access[n]) || is_written(job.passing(n)) ||
         !is_same_view(*job.array(n), *job.array(output), shape, shape)) {
       return false;
     }
@@ -81,7 +82,7 @@ class MemoryPlan {
     const Array& result = *job.array(output);
     return dies_within(from, done_ | job.members) && is_whole(result) &&
            std::count(job.memories.begin(), job.memories.end(), to) == 1 &&
-           is_used_like(job, input, output) && is_used_like(job, output, output);
+           is_element(job.plan.access[output]) && is_read_like(job, input, output);
   }
 
   const Graph& graph_;

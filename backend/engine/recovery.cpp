@@ -25,11 +25,11 @@ void Engine::return_to_window() {
       for (const std::shared_ptr<Job>& job : (*launch)->jobs) {
         commands.insert(commands.end(), job->sources.begin(), job->sources.end());
       }
+      (*launch)->jobs.clear();
     }
     std::sort(commands.begin(), commands.end(),
               [](const auto& a, const auto& b) { return a->serial < b->serial; });
   });
-  for (auto launch = first; launch != ready_.end(); ++launch) (*launch)->jobs.clear();
   ready_.erase(first, ready_.end());
 }
 

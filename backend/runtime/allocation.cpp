@@ -43,8 +43,9 @@ cl_mem Allocation::buffer() const { return block_ ? block_->buffer.get() : nullp
 void Allocation::take_block_from(Allocation& donor) { block_ = std::move(donor.block_); }
 
 Block* Allocation::place() {
-  if (!block_ && bytes_ > 0) block_ = pool_.take(block_bytes_);
-  if (!block_ && bytes_ > 0) pool_.fail_to_allocate(bytes_);
+  if (block_ || bytes_ == 0) return block_.get();
+  block_ = pool_.take(block_bytes_);
+  if (!block_) pool_.fail_to_allocate(bytes_);
   return block_.get();
 }
 
