@@ -3,13 +3,17 @@
 import importlib.util
 import itertools
 import json
+import os
+import subprocess
 import sys
 from dataclasses import replace
+from unittest import mock
 
 import numpy
 import pytest
 
-from clarray._bench import runner
+from clarray import _core
+from clarray._bench import runner, timing
 from clarray._bench.case import Case, Input, Lengths, Row, Suite
 from clarray._bench.checking import Reference, WrongResult
 from clarray._bench.inputs import CHECKED, TIMED, Inputs
@@ -21,6 +25,11 @@ from clarray._cli import main
 
 NUMPY = LOADERS["numpy"]()
 QUICK = ("--libraries", "numpy", "--seconds", "0.001")
+
+needs_clblast = pytest.mark.skipif(
+    sys.platform != "linux" or not importlib.util.find_spec("pyopencl"),
+    reason="needs PyOpenCL and an ELF loader",
+)
 
 
 @pytest.fixture
@@ -137,6 +146,158 @@ def test_libraries_take_turns():
 def test_cliffs_are_left_out_of_means():
     rows = [Row("", "", 0, "", [], seconds={"clarray": 1, "cupy": x}) for x in (1, 4, 11)]
     assert mean_speed_up(rows, "cupy") == "2.00x over 2"
+
+
+@pytest.mark.parametrize(
+    ("kind", "gibibytes", "missing"),
+    [("GPU", 78, []), ("CPU", 4, ["8192x8192x8192"]), ("CPU", 64, ["8192x8192x8192"])],
+)
+def test_products_that_a_device_gets(monkeypatch, kind, gibibytes, missing):
+    device = {"memory": gibibytes * 2**30, "max_allocation": gibibytes * 2**28}
+    monkeypatch.setattr(_core, "device_table", lambda: [device])
+    names = "clarray", "pyopencl", "clblast", "torch", "numpy"
+    libraries = [replace(NUMPY, name=name, on_gpu=kind == "GPU") for name in names]
+    suite = SUITES["products"]
+    cases = runner.choose_cases(suite, runner.Options(), runner.most_elements(suite, libraries))
+    left_out = {case.name for case in choose("products", 2**28)} - {case.name for case in cases}
+    assert [name.split()[-1] for name in left_out] == missing
+    assert len(cases) == 32 - len(missing)
+
+
+def test_a_seed_redraws_every_product():
+    for standard, drawn in zip(
+        *(choose("products", 2**28, seed=s) for s in (None, 1)), strict=True
+    ):
+        assert standard.inputs != drawn.inputs
+        if drawn.kind == "odd":
+            assert all(length % 2 for operand in drawn.inputs for length in operand.shape)
+
+
+@pytest.mark.parametrize("name", ["lstm a.T @ b 2600", "a @ b.T 4096x", "batch a @ b 512"])
+def test_large_products_are_checked_in_bands(name):
+    (case,) = choose("products", 2**26, filters=[name])
+    assert case.split is not None
+    check(case, case.op)
+    with pytest.raises(WrongResult):
+        check(case, lambda xp, a, b: spoil_last(case.op(xp, a, b) / 100) * 100)
+
+
+def test_a_product_in_tf32_is_wrong():
+    (case,) = choose("products", 2**16)
+    with pytest.raises(WrongResult):
+        check(case, lambda xp, *ab: xp.matmul(*(x.astype("f2").astype("f4") for x in ab)))
+
+
+@pytest.mark.parametrize("name", ["cupy", "torch"])
+def test_tf32_is_turned_off(monkeypatch, name):
+    switches = "NVIDIA_TF32_OVERRIDE", "CUPY_TF32", "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE"
+    for switch in switches:
+        monkeypatch.setenv(switch, "1")
+    module = mock.MagicMock(__version__="1")
+    monkeypatch.setitem(sys.modules, name, module)
+    LOADERS[name]()
+    assert {os.environ[switch] for switch in switches} == {"0"}
+    if name == "torch":
+        module.set_float32_matmul_precision.assert_called_once_with("highest")
+
+
+def test_the_summary_of_products():
+    def summarize(on_gpu):
+        times = {"a": {"cupy": 2, "torch": 0.5}, "b": {"cupy": 32, "torch": 50}}
+        rows = [
+            Row(name, "", 0, "f", [], seconds={"clarray": 1, **peers}, on_gpu=on_gpu)
+            for name, peers in times.items()
+        ]
+        return SUITES["products"].summarize(rows, ["cupy", "torch"])
+
+    assert summarize(["cupy", "torch"])[2] == (
+        "Speed-up over cuBLAS, the faster of cupy and torch: geometric mean 4.00x over 2 "
+        "(without wins above 10x: 0.50x over 1), worst 0.50x a (f)"
+    )
+    assert "mean 8.00x over 2" in summarize(["cupy"])[2]
+    assert len(summarize([])) == 2
+
+
+def test_numpy_names_its_blas(monkeypatch):
+    blas = numpy.show_config("dicts")["Build Dependencies"]["blas"]["name"]
+    if "openblas" not in blas or sys.platform == "win32":
+        pytest.skip("needs OpenBLAS")
+    monkeypatch.setenv("OPENBLAS_CORETYPE", "Haswell")
+    assert " threads; OPENBLAS_CORETYPE=Haswell" in LOADERS["numpy"]().version
+
+
+def test_turns_wait_for_threads_on_the_processor(monkeypatch):
+    events = []
+    monkeypatch.setattr(timing, "wait_until_idle", lambda: events.append("."))
+    loops = [
+        Loop(replace(NUMPY, name=name, on_gpu=name == "g"), lambda name=name: events.append(name))
+        for name in "abgc"
+    ]
+    time_in_turn(loops, 1e-12, uses_blas=True)
+    assert "".join(events) == "abgc" + ".a.b.gc" * 3
+
+
+def test_waiting_outlasts_a_busy_thread(monkeypatch):
+    used = iter([0, 0.02, 0.02, 0.04, 0.04, 0.04])
+    monkeypatch.setattr(timing, "time", mock.Mock(process_time=used.__next__))
+    timing.wait_until_idle()
+    assert timing.time.sleep.call_count == 3
+
+
+# Below XGEMM_MIN_INDIRECT_SIZE a product needs no temporary, so its size shows the parameter.
+OVERRIDES = """
+from ctypes import CDLL, byref, c_char_p, c_size_t, c_void_p
+from clarray._bench import clblast_xp as api
+from clarray._bench.libraries import LOADERS
+import os, sys
+
+shared = CDLL(api.NAME, getattr(os, sys.argv[1]))
+xp = LOADERS["clblast"]().xp
+queue = xp.opencl.queue
+
+def override(library, value):
+    names, values = (c_char_p * 1)(b"XGEMM_MIN_INDIRECT_SIZE"), (c_size_t * 1)(value)
+    device = c_void_p(queue.device.int_ptr)
+    assert not library.CLBlastOverrideParameters(
+        device, b"GemmRoutine", 32, c_size_t(1), names, values)
+
+def needs_temporary(library):
+    size, lengths = c_size_t(), map(c_size_t, [9, 9, 9] + [0, 9] * 3)
+    assert not library.CLBlastSGemmTempBufferSize(
+        api.ROW_MAJOR, api.AS_IS, api.AS_IS, *lengths, byref(c_void_p(queue.int_ptr)), byref(size))
+    return bool(size)
+
+override(shared, 1)
+assert needs_temporary(shared) and not needs_temporary(xp.api)
+override(shared, 100)
+override(xp.api, 1)
+assert needs_temporary(xp.api) and not needs_temporary(shared)
+"""
+
+
+@needs_clblast
+@pytest.mark.parametrize("mode", ["RTLD_LOCAL", "RTLD_GLOBAL"])
+def test_clblast_shares_no_parameters_with_ours(mode):
+    subprocess.run([sys.executable, "-c", OVERRIDES, mode], check=True)
+
+
+@needs_clblast
+def test_clblast_has_no_column_in_other_suites(bench):
+    out = bench("tiny", "-k", "empty", "--libraries", "clblast", "--seconds", "0.001").out
+    assert "clblast" not in out[out.index("TINY") :]
+
+
+@pytest.mark.slow
+@needs_clblast
+def test_clblast_is_right():
+    library = LOADERS["clblast"]()
+    names = ["128x", "1025x", "mlp", "4096:", "a.T @ b 96:", "a @ b.T 96:"]
+    cases = choose("products", 2**26, filters=names, seed=1)
+    cases += choose("products-extra", 2**20, filters=["vector"], seed=1)
+    inputs = Inputs(max(case.elements for case in cases))
+    for case in cases:
+        result = case.variants["clblast"](library.xp, *inputs.on_device(case, CHECKED, library))
+        Reference(case, inputs.on_host(case, CHECKED)).check(result, library)
 
 
 def test_a_wrong_result_is_not_timed_and_fails_the_run(bench, monkeypatch, tmp_path):

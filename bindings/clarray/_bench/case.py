@@ -33,8 +33,8 @@ class Case:
     # By library, how its users would write the op instead; None if it has no such op.
     variants: Mapping[str, Op | None] = field(default_factory=dict)
     # An axis along which slices of the inputs give slices of the result. It counts from the last,
-    # as in broadcasting, and a tuple gives it for each input.
-    split: int | tuple[int, ...] | None = None
+    # as in broadcasting, and a tuple gives it for each input, or None for one that is used whole.
+    split: int | tuple[int | None, ...] | None = None
     averaged: bool = False  # the result is instead the mean of what those slices give
     reference: Op | None = None  # for an op that NumPy cannot run
     exact: bool = False
@@ -64,6 +64,7 @@ class Row:
     outcomes: dict[str, str] = field(default_factory=dict)  # absent, skipped, wrong or failed
     reasons: dict[str, str] = field(default_factory=dict)
     figures: dict[str, float] = field(default_factory=dict)  # clarray's, as the suite defines them
+    on_gpu: list[str] = field(default_factory=list)  # the libraries that were timed on one
 
     @classmethod
     def of(cls, case: Case) -> "Row":
@@ -112,6 +113,10 @@ class Suite:
     fixed_sizes: bool = False  # they are part of the suite's definition
     baseline: str = ""  # a case that no filter removes
     in_processes: bool = False  # see processes.py
+    without: tuple[str, ...] = ("clblast",)  # libraries that take no part
+    # For each library: the source of inputs, two sets of operands, and temporaries.
+    bytes_for_an_element: int = 80
+    most_on_cpu: int = 2**24  # elements, unless more are asked for
 
 
 def format_size(size: int) -> str:

@@ -24,7 +24,7 @@ def draw(report: Report, path: Path) -> None:
     ratios = [len(lines) + 1 for lines in names]
     panels = figure.subplots(len(sections), squeeze=False, height_ratios=ratios)[:, 0]
     for panel, section, lines in zip(panels, sections, names, strict=True):
-        _draw_section(panel, section, lines, report.peers)
+        _draw_section(panel, section, lines, report.peers(section))
     figure.savefig(path, dpi=120)
 
 

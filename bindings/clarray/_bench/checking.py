@@ -30,9 +30,13 @@ class WrongResult(Exception):
 class Reference:
     def __init__(self, case: Case, operands: list[Any]) -> None:
         self._case = case
-        self._operands = operands
         split = case.split
         self._axes = split if isinstance(split, tuple) else (split,) * len(operands)
+        # Operands that every band uses whole are converted once.
+        self._operands = [
+            _widen(operand) if axis is None else operand
+            for operand, axis in zip(operands, self._axes, strict=True)
+        ]
         self._left_out = 0  # how much shorter a band is than the whole
         self._bands = self._compute_bands()
 
@@ -115,9 +119,13 @@ class Reference:
         for operand, axis in zip(self._operands, self._axes, strict=True):
             if axis is not None and operand.ndim >= -axis and operand.shape[axis] > 1:
                 operand = operand[(..., band, *[slice(None)] * (-axis - 1))]
-            operands.append(operand.astype("float64") if operand.dtype.kind == "f" else operand)
+            operands.append(operand if axis is None else _widen(operand))
         op = self._case.reference or self._case.op
         return tuple(map(numpy.asarray, _as_tuple(op(numpy, *operands))))
+
+
+def _widen(operand: Any) -> Any:
+    return operand.astype("float64") if operand.dtype.kind == "f" else operand
 
 
 def _as_tuple(result: Any) -> tuple[Any, ...]:

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import importlib
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,7 +12,7 @@ import numpy
 
 import clarray
 from clarray import _core
-from clarray._bench import pyopencl_xp
+from clarray._bench import clblast_xp, host_blas, pyopencl_xp
 
 UNFUSED = "clarray-unfused"
 
@@ -71,7 +72,14 @@ def _fusion_off() -> Iterator[None]:
         clarray.set_fusion(previous)
 
 
+def _turn_tf32_off() -> None:
+    """TF32 keeps 10 bits of a float32 operand. Call this before a library that has it loads."""
+    for switch in ("NVIDIA_TF32_OVERRIDE", "CUPY_TF32", "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE"):
+        os.environ[switch] = "0"
+
+
 def _cupy() -> Library:
+    _turn_tf32_off()
     cupy = importlib.import_module("cupy")
     if cupy is clarray:
         raise ImportError("`cupy` is an alias of clarray in this process")
@@ -95,13 +103,28 @@ def _pyopencl() -> Library:
     )
 
 
+def _clblast() -> Library:
+    opencl = _pyopencl()
+    xp = clblast_xp.CLBlast(opencl.xp)
+    return replace(
+        opencl,
+        name="clblast",
+        xp=xp,
+        version=xp.version,
+        download=xp.download,
+        lacks=(NotImplementedError,),
+    )
+
+
 @functools.cache
 def torch_device(torch: Any) -> Any:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
 def _torch() -> Library:
+    _turn_tf32_off()
     torch = importlib.import_module("torch")
+    torch.set_float32_matmul_precision("highest")
     device = torch_device(torch)
     library = Library(
         "torch",
@@ -127,6 +150,7 @@ LOADERS: dict[str, Callable[[], Library]] = {
     UNFUSED: lambda: replace(_clarray(), name=UNFUSED, scope=_fusion_off),
     "cupy": _cupy,
     "pyopencl": _pyopencl,
+    "clblast": _clblast,
     "torch": _torch,
-    "numpy": lambda: Library("numpy", numpy, numpy.__version__),
+    "numpy": lambda: Library("numpy", numpy, f"{numpy.__version__} ({host_blas.describe()})"),
 }

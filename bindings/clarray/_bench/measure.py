@@ -43,4 +43,4 @@ def measure(case: Case, row: Row, libraries: list[Library], inputs: Inputs, seco
             written = reference.check(make_loop(library, CHECKED).run()[1], library)
             row.bytes = row.bytes or written + sum(operand.nbytes for operand in operands)
             loops.append(loop)
-    row.rounds = time_in_turn(loops, seconds)
+    row.rounds = time_in_turn(loops, seconds, uses_blas=case.flops > 0)

@@ -14,6 +14,7 @@ class Section:
     figures: list[str]  # the headings of the suite's own columns
     rows: list[Row] = field(default_factory=list)
     summary: list[str] = field(default_factory=list)
+    without: list[str] = field(default_factory=list)  # libraries that took no part
 
 
 @dataclass
@@ -22,9 +23,8 @@ class Report:
     options: dict[str, Any]
     sections: list[Section] = field(default_factory=list)
 
-    @property
-    def peers(self) -> list[str]:
-        return [name for name in self.libraries if name != "clarray"]
+    def peers(self, section: Section) -> list[str]:
+        return [name for name in self.libraries if name not in ("clarray", *section.without)]
 
     def describe_libraries(self) -> list[str]:
         return [f"{name} {it['version']} on {it['device']}" for name, it in self.libraries.items()]

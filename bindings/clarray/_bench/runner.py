@@ -13,10 +13,8 @@ from clarray._bench.measure import measure
 from clarray._bench.processes import measure_in_processes
 from clarray._bench.report import Report, Section
 
-# For each library: the source of inputs, two sets of operands, and temporaries.
-_BYTES_FOR_AN_ELEMENT = 80
-_MOST_ELEMENTS_ON_CPU = 2**24
 _LARGE = 2**20
+_MOST_FLOPS_WITHOUT_BLAS = 2**28  # NumPy has none for float16
 
 Plan = list[tuple[Suite, list[Case]]]
 
@@ -32,14 +30,20 @@ class Options:
     always_numpy: bool = False  # even on large arrays beside a peer on a GPU
 
 
-def most_elements(libraries: list[Library]) -> int:
+def _taking_part(suite: Suite, libraries: list[Library]) -> list[Library]:
+    return [library for library in libraries if library.name not in suite.without]
+
+
+def most_elements(suite: Suite, libraries: list[Library]) -> int:
     """The size of the largest array that leaves room on the device for every library's work."""
     device = _core.device_table()[0]
-    sharing = sum(library.on_gpu == libraries[0].on_gpu for library in libraries)
-    most: int = min(
-        device["memory"] // (_BYTES_FOR_AN_ELEMENT * sharing), device["max_allocation"] // 16
+    sharing = sum(
+        library.on_gpu == libraries[0].on_gpu for library in _taking_part(suite, libraries)
     )
-    return most if libraries[0].on_gpu else min(most, _MOST_ELEMENTS_ON_CPU)
+    most: int = min(
+        device["memory"] // (suite.bytes_for_an_element * sharing), device["max_allocation"] // 16
+    )
+    return most if libraries[0].on_gpu else min(most, suite.most_on_cpu)
 
 
 def choose_cases(suite: Suite, options: Options, most: int) -> list[Case]:
@@ -68,16 +72,16 @@ def run(plan: Plan, libraries: list[Library], options: Options, report: Report) 
     """Adds to `report` row by row, so an interrupted run keeps what it has measured."""
     inputs = Inputs(max(case.elements for _, cases in plan for case in cases))
     for suite, cases in plan:
-        section = Section(suite.name, list(suite.figures))
+        section = Section(suite.name, list(suite.figures), without=list(suite.without))
         report.sections.append(section)
         table.print_heading(report, section)
         for case in cases:
-            row = _run_case(suite, case, libraries, inputs, options)
+            row = _run_case(suite, case, _taking_part(suite, libraries), inputs, options)
             section.rows.append(row)
             if "clarray" in row.seconds:
                 row.figures = {name: get(row, section.rows) for name, get in suite.figures.items()}
             table.print_row(report, section, row)
-        section.summary = suite.summarize(section.rows, report.peers)
+        section.summary = suite.summarize(section.rows, report.peers(section))
         table.print_summary(section)
 
 
@@ -87,10 +91,13 @@ def _run_case(
     row = Row.of(case)
     is_large = case.elements > _LARGE
     has_gpu_peer = any(library.on_gpu and not library.is_ours for library in libraries)
+    skips_numpy = (is_large and has_gpu_peer and not options.always_numpy) or (
+        case.dtype == "float16" and case.flops > _MOST_FLOPS_WITHOUT_BLAS
+    )
     for library in libraries:
         if case.variants.get(library.name, case.op) is None:
             row.outcomes[library.name] = "absent"
-        elif library.name == "numpy" and is_large and has_gpu_peer and not options.always_numpy:
+        elif library.name == "numpy" and skips_numpy:
             row.outcomes[library.name] = "skipped"
     present = [library for library in libraries if library.name not in row.outcomes]
     if suite.in_processes:
@@ -98,6 +105,7 @@ def _run_case(
     else:
         measure(case, row, present, inputs, options.seconds)
     row.seconds = {name: statistics.median(times) for name, times in row.rounds.items()}
+    row.on_gpu = [it.name for it in present if it.on_gpu and it.name in row.seconds]
     if is_large:
         for library in present:
             library.release()

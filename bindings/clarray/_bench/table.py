@@ -15,18 +15,18 @@ def print_report(report: Report) -> None:
 def print_heading(report: Report, section: Section) -> None:
     print("", *report.describe_libraries(), sep="\n")
     title = f"{section.suite.upper()}, us (speed-up)"
-    _print_line(title, "dtype", "size", ["clarray", *section.figures], report.peers)
+    _print_line(title, "dtype", "size", ["clarray", *section.figures], report.peers(section))
 
 
 def print_row(report: Report, section: Section, row: Row) -> None:
     def cell(name: str) -> str:
         if name not in row.seconds:
             return row.outcomes[name]
-        speed_up = row.speed_up(name) if name in report.peers else None
+        speed_up = row.speed_up(name) if name != "clarray" else None
         return _number(1e6 * row.seconds[name]) + (f" ({_number(speed_up)}x)" if speed_up else "")
 
     figures = [_number(row.figures[name]) if row.figures else "" for name in section.figures]
-    peers = [cell(peer) for peer in report.peers]
+    peers = [cell(peer) for peer in report.peers(section)]
     dtype = row.dtype.replace("float", "f")
     _print_line(row.name, dtype, format_size(row.size), [cell("clarray"), *figures], peers)
     for name, reason in row.reasons.items():

@@ -12,6 +12,8 @@ _ROUNDS_IF_SLOW = 3
 _KEPT_CALLS = 1000
 # clarray compiles a fused kernel when it meets a group of ops for the second time.
 _FEWEST_WARM_ROUNDS, _QUIET_ROUNDS, _MOST_WARM_ROUNDS = 4, 2, 50
+# Long enough for a clock that counts processor time in ticks.
+_IDLE_SECONDS, _MOST_IDLE_TRIES = 0.02, 25
 
 
 @dataclass
@@ -71,8 +73,23 @@ class Loop:
         return [max(1, round(seconds / _ROUNDS / each))] * _ROUNDS
 
 
-def time_in_turn(loops: list[Loop], seconds: float) -> dict[str, list[float]]:
-    """Seconds for a call in each round, by library. They take turns, so drift hits all alike."""
+def wait_until_idle() -> None:
+    """Returns when no thread of this process uses a core, or after half a second."""
+    for _ in range(_MOST_IDLE_TRIES):
+        before = time.process_time()
+        time.sleep(_IDLE_SECONDS)
+        if time.process_time() - before < _IDLE_SECONDS / 10:
+            return
+
+
+def time_in_turn(
+    loops: list[Loop], seconds: float, uses_blas: bool = False
+) -> dict[str, list[float]]:
+    """Seconds for a call in each round, by library. They take turns, so drift hits all alike.
+
+    A BLAS's threads spin after a call, and would take cores from the next library. With
+    `uses_blas`, a turn that follows one on the processor waits for them to sleep.
+    """
     plans = [loop.plan(seconds) for loop in loops]
     turns = sorted(
         ((turn + 0.5) / len(plan), index, calls)
@@ -80,6 +97,13 @@ def time_in_turn(loops: list[Loop], seconds: float) -> dict[str, list[float]]:
         for turn, calls in enumerate(plan)
     )
     rounds: dict[str, list[float]] = {loop.library.name: [] for loop in loops}
+    previous = None
     for _, index, calls in turns:
-        rounds[loops[index].library.name].append(loops[index].run(calls)[0])
+        loop = loops[index]
+        if uses_blas and previous is not loop and not (previous and previous.library.on_gpu):
+            wait_until_idle()
+        if uses_blas and calls > 1:
+            loop.run()  # wakes its own threads, which a short round would feel
+        rounds[loop.library.name].append(loop.run(calls)[0])
+        previous = loop
     return rounds

@@ -1,4 +1,4 @@
-"""Time clarray beside whichever of CuPy, PyOpenCL, PyTorch and NumPy are installed."""
+"""Time clarray beside whichever of CuPy, PyOpenCL, CLBlast, PyTorch and NumPy are installed."""
 
 import argparse
 import importlib.util
@@ -139,17 +139,16 @@ def _load_libraries(named: list[str], unfused: bool) -> list[Library]:
         except Exception as error:  # such as CuPy without a driver
             if named:
                 raise CommandError(f"{name} cannot be used: {error}") from error
-            if not (isinstance(error, ModuleNotFoundError) and error.name == name):
+            if not (isinstance(error, ModuleNotFoundError) and error.name in LOADERS):
                 print(f"{name} is left out: {error}", file=sys.stderr)
     return libraries
 
 
 def _plan(names: list[str], options: runner.Options, libraries: list[Library]) -> runner.Plan:
-    most = runner.most_elements(libraries)
     plan = []
     for name in SUITES if not names or "all" in names else dict.fromkeys(names):
         suite = SUITES[name]
-        cases = runner.choose_cases(suite, options, most)
+        cases = runner.choose_cases(suite, options, runner.most_elements(suite, libraries))
         if cases and suite.in_processes and importlib.util.find_spec("chainer") is None:
             problem = f"the suite {name} needs Chainer: python -m clarray install chainer"
             if name in names:

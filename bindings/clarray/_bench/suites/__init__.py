@@ -3,6 +3,14 @@
 from clarray._bench.suites import bandwidth, chainer, expressions, products, tiny, transfers
 
 SUITES = {
-    module.SUITE.name: module.SUITE
-    for module in (bandwidth, expressions, tiny, transfers, products, chainer)
+    suite.name: suite
+    for suite in (
+        bandwidth.SUITE,
+        expressions.SUITE,
+        tiny.SUITE,
+        transfers.SUITE,
+        products.SUITE,
+        products.EXTRAS,
+        chainer.SUITE,
+    )
 }
