@@ -27,7 +27,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 
-file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.cl)
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.cl kernels/*.json)
 add_custom_command(
   OUTPUT kernel_files.cpp
   COMMAND ${CMAKE_COMMAND} -DKERNEL_DIR=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=kernel_files.cpp
@@ -39,6 +39,7 @@ file(GLOB_RECURSE backend_sources CONFIGURE_DEPENDS backend/*.cpp)
 add_library(clarray STATIC ${backend_sources} kernel_files.cpp)
 add_library(clarray::clarray ALIAS clarray)
 target_include_directories(clarray PUBLIC backend/include PRIVATE backend)
+target_include_directories(clarray SYSTEM PRIVATE ${JSON_INCLUDE_DIR})
 target_link_libraries(clarray PRIVATE clarray_opencl fmt::fmt Threads::Threads)
 set_source_files_properties(backend/runtime/version.cpp PROPERTIES
   COMPILE_DEFINITIONS CLARRAY_VERSION="${PROJECT_VERSION}")

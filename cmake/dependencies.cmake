@@ -11,6 +11,7 @@ find_path(OPENCL_HPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS}
                 /usr/local/opt/opencl-clhpp-headers/include)
 find_path(CLBLAST_INCLUDE_DIR clblast.h)
 find_library(CLBLAST_LIBRARY clblast)
+find_path(JSON_INCLUDE_DIR nlohmann/json.hpp)
 
 set(missing "")
 if(NOT (OpenCL_FOUND OR CLARRAY_OPENCL_LIBRARY)
@@ -23,13 +24,16 @@ endif()
 if(NOT fmt_FOUND)
   list(APPEND missing "fmt")
 endif()
+if(NOT JSON_INCLUDE_DIR)
+  list(APPEND missing "nlohmann-json")
+endif()
 if(missing)
   list(JOIN missing ", " missing)
   message(FATAL_ERROR
     "clarray needs ${missing}. Install with\n"
-    "  Debian, Ubuntu: sudo apt install ocl-icd-opencl-dev opencl-clhpp-headers libclblast-dev libfmt-dev\n"
-    "  macOS: brew install opencl-headers opencl-clhpp-headers clblast fmt\n"
-    "  Windows: vcpkg install opencl clblast fmt, as docs/building.md describes")
+    "  Debian, Ubuntu: sudo apt install ocl-icd-opencl-dev opencl-clhpp-headers libclblast-dev libfmt-dev nlohmann-json3-dev\n"
+    "  macOS: brew install opencl-headers opencl-clhpp-headers clblast fmt nlohmann-json\n"
+    "  Windows: vcpkg install opencl clblast fmt nlohmann-json, as docs/building.md describes")
 endif()
 
 # From 12.2 on, fmt/core.h declares fmt::format only with this.

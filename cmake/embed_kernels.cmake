@@ -1,5 +1,5 @@
-# Writes OUTPUT, a C++ file that holds every .cl file under KERNEL_DIR. Run with `cmake -P`.
-file(GLOB_RECURSE paths RELATIVE "${KERNEL_DIR}" "${KERNEL_DIR}/*.cl")
+# Writes OUTPUT, a C++ file that holds every .cl and .json file under KERNEL_DIR. Run with `cmake -P`.
+file(GLOB_RECURSE paths RELATIVE "${KERNEL_DIR}" "${KERNEL_DIR}/*.cl" "${KERNEL_DIR}/*.json")
 set(entries "")
 foreach(path IN LISTS paths)
   file(READ "${KERNEL_DIR}/${path}" text)
@@ -12,9 +12,16 @@ file(WRITE "${OUTPUT}" "// Generated from kernels/ by cmake/embed_kernels.cmake.
 
 #include <map>
 
-std::string_view clarray::runtime::kernel_file(std::string_view path) {
+namespace clarray::runtime {
+
+static const std::map<std::string_view, std::string_view>& files() {
   static const std::map<std::string_view, std::string_view> kFiles = {
 ${entries}  };
-  return kFiles.at(path);
+  return kFiles;
 }
+
+std::string_view kernel_file(std::string_view path) { return files().at(path); }
+bool has_kernel_file(std::string_view path) { return files().count(path) > 0; }
+
+}  // namespace clarray::runtime
 ")

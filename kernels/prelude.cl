@@ -2,6 +2,7 @@
 //   CLARRAY_WIDE_INDEX  1 if an index or offset may not fit in 31 bits
 //   CLARRAY_CPU         1 if loops are meant for the compiler to vectorise
 //   CLARRAY_FP64        1 if the device has double precision
+//   CLARRAY_SUM         the type of the sums, if the body has a core (dialect/body.h)
 
 // Each step rounds as NumPy's does, whether or not it shares a kernel with the next.
 #pragma OPENCL FP_CONTRACT OFF
@@ -31,6 +32,9 @@ typedef struct {
   clarray_index reduce_size;
   __global uint* fault;  // null unless the body says that it may fault
   int added;             // the terms so far in the accumulator that a reduction adds to; under 64
+#ifdef CLARRAY_SUM
+  CLARRAY_SUM sum;  // what the core has worked out for the element
+#endif
 } clarray_site;
 
 // The kinds of fault. backend/engine/faults.cpp turns each into an exception.

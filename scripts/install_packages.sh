@@ -49,7 +49,7 @@ apt_add() {
 apt_build() {
   [[ $python != python3 ]] || has_command python3 || ensure python3
   require_recent_python
-  local packages=(ocl-icd-opencl-dev opencl-clhpp-headers libclblast-dev libfmt-dev libeigen3-dev
+  local packages=(ocl-icd-opencl-dev opencl-clhpp-headers libclblast-dev libfmt-dev nlohmann-json3-dev libeigen3-dev
     clinfo ca-certificates)
   has_command "${CXX:-c++}" || packages+=(g++)
   has_command cmake || packages+=(cmake)
@@ -107,7 +107,7 @@ brew_build() {
     hash -r
   fi
   require_recent_python
-  ensure cmake ninja opencl-headers opencl-clhpp-headers clblast fmt eigen
+  ensure cmake ninja opencl-headers opencl-clhpp-headers clblast fmt nlohmann-json eigen
 }
 
 brew_driver() { :; } # macOS comes with one.

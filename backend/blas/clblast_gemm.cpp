@@ -1,8 +1,10 @@
 #include "blas/clblast_gemm.h"
 
 #include "blas/clblast_parameters.h"
+#include "blas/cost.h"
 #include "clarray/views.h"
 #include "engine/command.h"
+#include "engine/tuning.h"
 #include "runtime/allocation.h"
 #include "runtime/context.h"
 #include "runtime/interpreter.h"
@@ -10,17 +12,11 @@
 namespace clarray::blas {
 namespace {
 
-// CLBlast puts the batch on a grid axis that GPUs limit to 65,535.
-constexpr int64_t kLargestBatch = 32768;
-
 // The most by which CLBlast rounds up a size.
 constexpr int64_t kMostPadding = 128;
 
 // The part of the device's memory that CLBlast's temporary may take.
 constexpr uint64_t kTemporaryPart = 8;
-
-// The longest inner size on a device that cuts long loops. It allows for 16 steps to a term.
-constexpr int64_t kLongestUncutSum = 4096;
 
 // Whether the matrices are rows of contiguous elements, and if so the distance between rows.
 std::optional<int64_t> row_pitch(int64_t rows, int64_t columns, int64_t row_step,
@@ -30,25 +26,24 @@ std::optional<int64_t> row_pitch(int64_t rows, int64_t columns, int64_t row_step
   return row_step >= columns ? std::optional(row_step) : std::nullopt;
 }
 
-// A batch of matrices as column-major CLBlast sees it. To it, rows are the transpose.
-struct Matrices {
-  static std::optional<Matrices> of(const Array& array) {
+// A matrix as column-major CLBlast sees it. To it, rows are the transpose.
+struct Matrix {
+  static std::optional<Matrix> of(const Array& array) {
     const int last = array.ndim() - 1;
     const Dims& shape = array.shape();
     const Dims& steps = array.strides();
     const auto by_rows = row_pitch(shape[last - 1], shape[last], steps[last - 1], steps[last]);
     const auto by_columns = row_pitch(shape[last], shape[last - 1], steps[last], steps[last - 1]);
     if (!by_rows && !by_columns) return std::nullopt;
-    return Matrices{&array.allocation(), static_cast<size_t>(array.offset()),
-                    static_cast<size_t>(by_rows ? *by_rows : *by_columns),
-                    static_cast<size_t>(steps[0]),
-                    by_rows ? clblast::Transpose::kNo : clblast::Transpose::kYes};
+    return Matrix{&array.allocation(), static_cast<size_t>(array.offset()),
+                  static_cast<size_t>(by_rows ? *by_rows : *by_columns),
+                  by_rows ? clblast::Transpose::kNo : clblast::Transpose::kYes};
   }
 
   cl_mem buffer() const { return memory->buffer(); }
 
   const runtime::Allocation* memory;
-  size_t offset, pitch, batch_step;
+  size_t offset, pitch;
   clblast::Transpose transpose;
 };
 
@@ -59,21 +54,22 @@ double multiply_adds(const Array& a, const Array& c) {
 // It computes transpose(c) = transpose(b) @ transpose(a), so that c needs no transposing copy.
 // Unless it `accumulates`, beta is zero, and for that CLBlast's GEMM does not read c.
 template <typename T>
-void submit_gemm(const Array& a, const Array& b, const Array& c, bool tiled, bool accumulates) {
+void submit_gemm(const Array& a, const Array& b, const Array& c, const Tile& tile,
+                 bool accumulates) {
   const T beta = accumulates ? 1 : 0;
   constexpr auto kLayout = clblast::Layout::kColMajor;
-  const Matrices x = *Matrices::of(b);
-  const Matrices y = *Matrices::of(a);
-  const Matrices z = *Matrices::of(c);
-  const auto batch = static_cast<size_t>(c.shape()[0]);
+  const Matrix x = *Matrix::of(b);
+  const Matrix y = *Matrix::of(a);
+  const Matrix z = *Matrix::of(c);
   const auto m = static_cast<size_t>(c.shape()[2]);
   const auto n = static_cast<size_t>(c.shape()[1]);
   const auto k = static_cast<size_t>(a.shape()[2]);
 
   size_t scratch_bytes = 0;
-  if (tiled) {
+  {
     cl_command_queue queue = runtime::Context::of(c.device()).default_queue()->handle().get();
     const std::unique_lock lock = runtime::lock_patiently(clblast_mutex());
+    use_clblast_tile(tile, c.device(), c.dtype());
     check(clblast::GemmTempBufferSize<T>(kLayout, x.transpose, y.transpose, m, n, k, x.offset,
                                          x.pitch, y.offset, y.pitch, z.offset, z.pitch, &queue,
                                          scratch_bytes),
@@ -84,21 +80,13 @@ void submit_gemm(const Array& a, const Array& b, const Array& c, bool tiled, boo
   const auto enqueue = [=](runtime::Queue& stream) {
     cl_command_queue queue = stream.handle().get();
     const std::lock_guard lock(clblast_mutex());
-    if (batch == 1) {
-      check(clblast::Gemm<T>(kLayout, x.transpose, y.transpose, m, n, k, 1, x.buffer(), x.offset,
-                             x.pitch, y.buffer(), y.offset, y.pitch, beta, z.buffer(), z.offset,
-                             z.pitch, &queue, nullptr, scratch.allocation().buffer()),
-            "CLBlast's Gemm");
-    } else {
-      check(clblast::GemmStridedBatched<T>(kLayout, x.transpose, y.transpose, m, n, k, 1,
-                                           x.buffer(), x.offset, x.pitch, x.batch_step, y.buffer(),
-                                           y.offset, y.pitch, y.batch_step, beta, z.buffer(),
-                                           z.offset, z.pitch, z.batch_step, batch, &queue),
-            "CLBlast's GemmStridedBatched");
-    }
+    use_clblast_tile(tile, stream.device(), dtype_of<T>());
+    check(clblast::Gemm<T>(kLayout, x.transpose, y.transpose, m, n, k, 1, x.buffer(), x.offset,
+                           x.pitch, y.buffer(), y.offset, y.pitch, beta, z.buffer(), z.offset,
+                           z.pitch, &queue, nullptr, scratch.allocation().buffer()),
+          "CLBlast's Gemm");
   };
-  std::optional<runtime::Blocking> compiling;
-  if (ClblastParameters::of(c.device()).is_first_call(c.dtype(), batch > 1)) compiling.emplace();
+  const runtime::Blocking blocking;  // a first call compiles for seconds
   engine::submit("matmul",
                  engine::OpaqueCommand{{a, b}, {c, scratch}, enqueue, multiply_adds(a, c)});
 }
@@ -116,55 +104,46 @@ bool has_room_for_temporary(const Array& a, const Array& b, const Array& c) {
 }
 
 // Halves a product until each part is a short launch with a small temporary.
-void multiply_in_parts(const Array& a, const Array& b, const Array& c, bool accumulates) {
-  const int64_t batch = c.shape()[0], m = c.shape()[1], n = c.shape()[2], k = a.shape()[2];
-  const double steps = multiply_adds(a, c);
-  const bool tiled =
-      ClblastParameters::of(c.device()).is_tiled(c.dtype(), steps / static_cast<double>(batch));
-  const bool too_long = steps > engine::steps_per_launch(c.device()) ||
-                        (k > kLongestUncutSum && devices()[c.device()].cuts_long_loops);
-
-  // The batched routine cannot be given a pooled temporary, so tiled products go one at a time.
-  if (batch > 1 && (tiled || too_long || batch > kLargestBatch)) {
-    for (const auto& [first, count] :
-         {std::pair(int64_t{0}, batch / 2), {batch / 2, batch - batch / 2}}) {
-      multiply_in_parts(narrow(a, 0, first, count), narrow(b, 0, first, count),
-                        narrow(c, 0, first, count), accumulates);
-    }
-    return;
-  }
-  const int64_t longest = std::max({m, n, k});
-  if (longest <= kMostPadding || !(too_long || (tiled && !has_room_for_temporary(a, b, c)))) {
+void multiply_in_parts(const Array& a, const Array& b, const Array& c, const Tile& tile,
+                       bool accumulates) {
+  const int64_t m = c.shape()[1], n = c.shape()[2], k = a.shape()[2];
+  const bool is_sum_too_long = k > longest_sum(c.device());
+  const int64_t longest = is_sum_too_long ? k : std::max({m, n, k});
+  const bool is_short =
+      !is_sum_too_long && multiply_adds(a, c) <= engine::tuning_of(c.device()).steps_per_launch;
+  if (longest <= kMostPadding || (is_short && has_room_for_temporary(a, b, c))) {
     const auto submit = c.dtype() == Dtype::kFloat32 ? submit_gemm<float> : submit_gemm<double>;
-    return submit(a, b, c, tiled, accumulates);
+    return submit(a, b, c, tile, accumulates);
   }
   const int64_t half = (longest / 2 + kMostPadding - 1) / kMostPadding * kMostPadding;
   for (const auto& [first, count] : {std::pair(int64_t{0}, half), {half, longest - half}}) {
-    if (longest == m) {
-      multiply_in_parts(narrow(a, 1, first, count), b, narrow(c, 1, first, count), accumulates);
-    } else if (longest == n) {
-      multiply_in_parts(a, narrow(b, 2, first, count), narrow(c, 2, first, count), accumulates);
-    } else {
-      multiply_in_parts(narrow(a, 2, first, count), narrow(b, 1, first, count), c,
+    if (longest == k) {
+      multiply_in_parts(narrow(a, 2, first, count), narrow(b, 1, first, count), c, tile,
                         accumulates || first > 0);
+    } else if (longest == m) {
+      multiply_in_parts(narrow(a, 1, first, count), b, narrow(c, 1, first, count), tile,
+                        accumulates);
+    } else {
+      multiply_in_parts(a, narrow(b, 2, first, count), narrow(c, 2, first, count), tile,
+                        accumulates);
     }
   }
 }
 
 }  // namespace
 
-bool is_blas_layout(const Array& matrices) {
-  const Dims batch_steps = matrices.strides().slice(0, matrices.ndim() - 2);
-  return Matrices::of(matrices) && std::all_of(batch_steps.begin(), batch_steps.end(),
-                                               [](int64_t step) { return step >= 0; });
+bool suits_clblast(const Array& matrices, Dtype dtype) {
+  return matrices.dtype() == dtype && dtype >= Dtype::kFloat32 && matrices.ndim() == 3 &&
+         Matrix::of(matrices) && extent_of(matrices).last < std::numeric_limits<int32_t>::max();
 }
 
-bool fits_clblast(const Array& matrices) {
-  return extent_of(matrices).last < std::numeric_limits<int32_t>::max();
-}
-
-void clblast_gemm(const Array& a, const Array& b, const Array& c) {
-  multiply_in_parts(a, b, c, false);
+// The batched routine cannot be given a pooled temporary, so matrices go one at a time.
+Array multiply_on_clblast(const Array& a, const Array& b, const Tile& tile) {
+  const Array c({a.shape()[0], a.shape()[1], b.shape()[2]}, a.dtype(), a.device());
+  for (int64_t n = 0; n < c.shape()[0]; ++n) {
+    multiply_in_parts(narrow(a, 0, n, 1), narrow(b, 0, n, 1), narrow(c, 0, n, 1), tile, false);
+  }
+  return c;
 }
 
 }  // namespace clarray::blas

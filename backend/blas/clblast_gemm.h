@@ -1,20 +1,16 @@
 // Calls CLBlast's GEMM.
 #pragma once
 
+#include "blas/tile.h"
 #include "clarray/array.h"
 
 namespace clarray::blas {
 
-// Whether CLBlast can read or write the matrices in the last two axes as they lie: one axis is
-// contiguous, the other does not overlap it, and no batch axis runs backwards.
-bool is_blas_layout(const Array& matrices);
+// Whether CLBlast can read a stack of matrices as it lies, for a product of `dtype`.
+bool suits_clblast(const Array& matrices, Dtype dtype);
 
-// Whether every index that CLBlast would form fits its 32 bits.
-bool fits_clblast(const Array& matrices);
-
-// c = a @ b for shapes (batch, m, k), (batch, k, n) and (batch, m, n), none of them zero. All are
-// float32 or all float64, and pass the checks above. The rows of c are contiguous, and it overlaps
-// neither operand.
-void clblast_gemm(const Array& a, const Array& b, const Array& c);
+// A new a @ b, for shapes (batch, m, k) and (batch, k, n) that suit CLBlast. No size is zero.
+// Throws Refusal if the driver will not run the tile.
+Array multiply_on_clblast(const Array& a, const Array& b, const Tile& tile);
 
 }  // namespace clarray::blas

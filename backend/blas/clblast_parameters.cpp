@@ -1,10 +1,13 @@
 #include "blas/clblast_parameters.h"
 
+#include <map>
 #include <unordered_map>
 #include <vector>
 
+#include "blas/refusal.h"
 #include "runtime/context.h"
 #include "runtime/fail.h"
+#include "runtime/interpreter.h"
 #include "runtime/per_device.h"
 #include "runtime/status.h"
 
@@ -13,13 +16,15 @@ namespace {
 
 using Parameters = std::unordered_map<std::string, size_t>;
 
-// One of the kernels that a GEMM may launch.
+// One of the kernels in a GEMM's program.
 struct KernelFamily {
   const char* name;
   const char *group_width, *group_height;       // the parameters that shape a work-group
   size_t (*local_elements)(const Parameters&);  // of local memory
   Parameters modest;                            // groups of 8 x 8, and 8 KB at most
 };
+
+constexpr size_t kGemm = 0, kTranspose = 4;  // in the list below
 
 const std::vector<KernelFamily>& families() {
   // clang-format off
@@ -86,6 +91,68 @@ Parameters retrieve(const DeviceInfo& device, const char* kernel, Dtype dtype) {
   return parameters;
 }
 
+// CLBlast's matrices are column-major, so its M is the columns.
+Parameters gemm_parameters(const Tile& tile) {
+  const auto size = [](int value) { return static_cast<size_t>(value); };
+  const size_t across = size(tile.columns / tile.item_columns),
+               down = size(tile.rows / tile.item_rows);
+  // clang-format off
+  return {{"GEMMK", 0}, {"KREG", 1}, {"KWG", size(tile.depth)}, {"KWI", size(tile.depth)},
+          {"MDIMA", across}, {"MDIMC", across}, {"MWG", size(tile.columns)},
+          {"NDIMB", down}, {"NDIMC", down}, {"NWG", size(tile.rows)}, {"SA", 1}, {"SB", 1},
+          {"STRM", 1}, {"STRN", 1}, {"VWM", size(tile.lanes)}, {"VWN", size(tile.lanes)}};
+  // clang-format on
+}
+
+// One device's parameters. It needs the mutex.
+class Setup {
+ public:
+  explicit Setup(int device) : device_(devices()[device]) {
+    runtime::release_at_exit([] { clblast::ClearCache(); });
+  }
+
+  // For each family, CLBlast's own parameters where they are usable. Empty if a family has none,
+  // as on Apple's CPU device, for which CLBlast has only very slow groups of one.
+  const std::vector<Parameters>& stock(Dtype dtype) {
+    const auto known = stock_.find(dtype);
+    if (known != stock_.end()) return known->second;
+    std::vector<Parameters> all;
+    for (const KernelFamily& family : families()) {
+      if (!fits(family, family.modest, dtype, device_)) return stock_[dtype];
+      const Parameters own = retrieve(device_, family.name, dtype);
+      all.push_back(fits(family, own, dtype, device_) && !is_faulty(own) ? own : family.modest);
+    }
+    return stock_[dtype] = all;
+  }
+
+  void use(const Tile& tile, Dtype dtype) {
+    if (in_use_[dtype] == tile.name()) return;
+    std::vector<Parameters> all = stock(dtype);
+    if (all.empty()) throw Refusal("CLBlast needs larger work-groups than the device has");
+    if (tile.family == Family::kClblast) {
+      all[kGemm] = gemm_parameters(tile);
+      const Parameters wide = {{"TRA_DIM", 16}, {"TRA_PAD", 1}, {"TRA_SHUFFLE", 0}, {"TRA_WPT", 4}};
+      if (fits(families()[kTranspose], wide, dtype, device_)) all[kTranspose] = wide;
+    }
+    in_use_.erase(dtype);
+    for (size_t n = 0; n < all.size(); ++n) set(families()[n].name, dtype, all[n]);
+    set("GemmRoutine", dtype,
+        {{"XGEMM_MIN_INDIRECT_SIZE", 0}});  // never the kernel for small sizes
+    in_use_[dtype] = tile.name();
+  }
+
+ private:
+  void set(const char* kernel, Dtype dtype, const Parameters& parameters) const {
+    check(clblast::OverrideParameters(runtime::device_handle(device_), kernel, precision_of(dtype),
+                                      parameters),
+          "CLBlast's OverrideParameters");
+  }
+
+  const DeviceInfo& device_;
+  std::map<Dtype, std::vector<Parameters>> stock_;
+  std::map<Dtype, std::string> in_use_;
+};
+
 }  // namespace
 
 std::mutex& clblast_mutex() {
@@ -95,6 +162,10 @@ std::mutex& clblast_mutex() {
 
 void check(clblast::StatusCode code, std::string_view call) {
   const auto status = static_cast<int>(code);
+  if (runtime::is_refused_group(status) || status == CL_BUILD_PROGRAM_FAILURE ||
+      code == clblast::StatusCode::kInvalidLocalMemUsage) {
+    fail<Refusal>("{} failed with status {}", call, status);
+  }
   if (status > static_cast<int>(clblast::StatusCode::kInsufficientMemoryY)) {
     return runtime::check(status, call);  // an OpenCL code
   }
@@ -104,55 +175,23 @@ void check(clblast::StatusCode code, std::string_view call) {
                     status);
 }
 
-bool is_refused_kernel(int status) {
-  return runtime::is_refused_group(status) || status == CL_BUILD_PROGRAM_FAILURE ||
-         status == static_cast<int>(clblast::StatusCode::kInvalidLocalMemUsage);
+std::optional<Tile> stock_clblast_tile(int device, Dtype dtype) {
+  const std::unique_lock lock = runtime::lock_patiently(clblast_mutex());
+  const std::vector<Parameters>& stock = runtime::per_device<Setup>(device).stock(dtype);
+  if (stock.empty()) return std::nullopt;
+  const auto at = [&](const char* key) { return static_cast<int>(stock[kGemm].at(key)); };
+  return Tile{Family::kStockClblast,
+              at("NWG"),
+              at("MWG"),
+              at("KWG"),
+              at("NWG") / at("NDIMC"),
+              at("MWG") / at("MDIMC"),
+              at("VWM"),
+              at("MDIMC") * at("NDIMC")};
 }
 
-ClblastParameters& ClblastParameters::of(int device) {
-  return runtime::per_device<ClblastParameters>(device);
-}
-
-ClblastParameters::ClblastParameters(int device) : device_(device) {
-  const DeviceInfo& info = devices()[device];
-  const std::lock_guard lock(clblast_mutex());
-  for (const Dtype dtype : {Dtype::kFloat32, Dtype::kFloat64}) {
-    if (dtype == Dtype::kFloat64 && !info.fp64) continue;
-    least_tiled_size_[ordinal(dtype)] =
-        retrieve(info, "GemmRoutine", dtype).at("XGEMM_MIN_INDIRECT_SIZE");
-    choose(dtype, Level::kTuned);
-  }
-  runtime::release_at_exit([] { clblast::ClearCache(); });
-}
-
-void ClblastParameters::choose(Dtype dtype, Level level) {
-  const DeviceInfo& info = devices()[device_];
-  // That leaves out Apple's CPU device, for which CLBlast has only very slow groups of one.
-  for (const KernelFamily& family : families()) {
-    if (!fits(family, family.modest, dtype, info)) level = Level::kNone;
-  }
-  for (const KernelFamily& family : families()) {
-    if (level == Level::kNone) break;
-    const Parameters current = retrieve(info, family.name, dtype);
-    if (level == Level::kTuned && fits(family, current, dtype, info) && !is_faulty(current))
-      continue;
-    check(clblast::OverrideParameters(runtime::device_handle(info), family.name,
-                                      precision_of(dtype), family.modest),
-          "CLBlast's OverrideParameters");
-  }
-  levels_[ordinal(dtype)] = level;
-  for (std::atomic<bool>& called : called_[ordinal(dtype)]) called = false;
-}
-
-void ClblastParameters::step_down(Dtype dtype, Level refused) {
-  const std::lock_guard lock(clblast_mutex());
-  if (level(dtype) != refused) return;
-  choose(dtype, refused == Level::kTuned ? Level::kModest : Level::kNone);
-}
-
-bool ClblastParameters::is_tiled(Dtype dtype, double multiply_adds) const {
-  const auto side = static_cast<double>(least_tiled_size_[ordinal(dtype)]);
-  return multiply_adds >= side * side * side;
+void use_clblast_tile(const Tile& tile, int device, Dtype dtype) {
+  runtime::per_device<Setup>(device).use(tile, dtype);
 }
 
 }  // namespace clarray::blas

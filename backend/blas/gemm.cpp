@@ -2,17 +2,22 @@
 
 #include "array/layout.h"
 #include "blas/clblast_gemm.h"
-#include "blas/clblast_parameters.h"
-#include "clarray/error.h"
+#include "blas/matrices.h"
+#include "blas/refusal.h"
 #include "clarray/manipulation.h"
 #include "clarray/views.h"
 #include "engine/command.h"
+#include "engine/tuning.h"
 #include "ops/reduction.h"
 
 namespace clarray::blas {
 namespace {
 
 constexpr int64_t kReadsWorthACopy = 16;
+
+// A reduction takes about as long over a term as memory takes over this many bytes.
+constexpr double kBytesForEachTerm = 2;
+constexpr int64_t kWidestForReduction = 8;
 
 Dims batch_shape(const Array& matrices) { return matrices.shape().slice(0, matrices.ndim() - 2); }
 Dims last_two(const Dims& dims) { return dims.slice(dims.size() - 2, dims.size()); }
@@ -30,55 +35,74 @@ void multiply_by_reduction(const Array& a, const Array& b, const Array& c) {
                     expand_dims(rows(swapaxes(b, -1, -2), sides[0]), {-3}), c.dtype(), c);
 }
 
-Array as_blas_operand(const Array& matrices, Dtype dtype) {
-  if (matrices.dtype() == dtype && is_blas_layout(matrices)) return matrices;
-  return engine::copy_as(matrices, dtype);
-}
-
-// CLBlast takes one batch axis. It gets the longest, and the host loops over any others, so
-// broadcast operands are never copied.
-void multiply_batches(const Array& a, const Array& b, const Array& c) {
-  const Dims batch = batch_shape(c);
-  const std::array<const Array*, 3> arrays = {&a, &b, &c};
-  Layout layout{batch};
-  for (const Array* array : arrays) {
-    layout.strides.push_back(
-        broadcast_strides(*array, batch + last_two(array->shape())).slice(0, batch.size()));
-  }
-  layout.merge_axes();
-  const int64_t longest =
-      std::max_element(layout.shape.begin(), layout.shape.end()) - layout.shape.begin();
-
-  for (int64_t pass = 0; pass < batch.product() / layout.shape[longest]; ++pass) {
-    const auto part = [&](size_t n) {
-      int64_t offset = arrays[n]->offset();
-      int64_t rest = pass;
-      for (int axis = 0; axis < layout.shape.size(); ++axis) {
-        if (axis == longest) continue;
-        offset += rest % layout.shape[axis] * layout.strides[n][axis];
-        rest /= layout.shape[axis];
-      }
-      return arrays[n]->view(Dims{layout.shape[longest]} + last_two(arrays[n]->shape()),
-                             Dims{layout.strides[n][longest]} + last_two(arrays[n]->strides()),
-                             offset);
+// The operands broadcast to one batch shape, on as few axes as their strides allow.
+struct Product {
+  static Product of(const Array& a, const Array& b, const Dims& shape) {
+    const Dims batch = shape.slice(0, shape.size() - 2);
+    Layout layout{batch};
+    for (const Array* array : {&a, &b}) {
+      layout.strides.push_back(
+          broadcast_strides(*array, batch + last_two(array->shape())).slice(0, batch.size()));
+    }
+    layout.merge_axes();
+    const auto stack = [&](const Array& array, const Dims& strides) {
+      return array.view(layout.shape + last_two(array.shape()), strides + last_two(array.strides()),
+                        array.offset());
     };
-    clblast_gemm(part(0), part(1), part(2));
+    Product product{stack(a, layout.strides[0]), stack(b, layout.strides[1]), shape};
+    product.stack_rows();
+    return product;
   }
+
+  // A stack of matrices times one matrix is one tall product, if the stack's rows are evenly
+  // spaced.
+  void stack_rows() {
+    if (a.ndim() != 3 || a.shape()[0] == 1 || b.strides()[0] != 0) return;
+    const Dims tall{1, a.shape()[0] * a.shape()[1], a.shape()[2]};
+    if (!reshaped_strides(a, tall)) return;
+    a = reshape(a, tall);
+    b = narrow(b, 0, 0, 1);
+  }
+
+  Array multiply(Dtype dtype, const Choice& choice) const {
+    engine::check_precision("matmul", dtype, a.device());
+    return choice.tile.is_clblast() ? reshape(multiply_on_clblast(a, b, choice.tile), shape)
+                                    : multiply_on_core(a, b, dtype, shape, choice);
+  }
+
+  Array a, b;
+  Dims shape;  // of the result
+};
+
+Dims result_shape(const Array& a, const Array& b) {
+  return broadcast_shapes("matmul", batch_shape(a), batch_shape(b)) +
+         Dims{a.shape()[a.ndim() - 2], b.shape().back()};
 }
 
-// Returns false if CLBlast cannot run on the device, or cannot index these arrays.
-bool multiply_with_clblast(const Array& a, const Array& b, const Array& c) {
-  if (!fits_clblast(a) || !fits_clblast(b) || !fits_clblast(c)) return false;
-  ClblastParameters& parameters = ClblastParameters::of(c.device());
+// Tiny matrices leave most of a tile idle.
+bool is_reduction_faster(const Sizes& sizes, const Cut& cut, int device) {
+  const engine::Tuning& tuning = engine::tuning_of(device);
+  return std::min(sizes.rows, sizes.columns) <= kWidestForReduction &&
+         sizes.steps() * kBytesForEachTerm / tuning.bytes_per_second + 2 * tuning.launch_seconds <
+             cut.seconds;
+}
+
+// None if the reduction is to serve, as it does once the driver has refused every tile.
+std::optional<Array> multiply_in_tiles(const Product& product, Dtype dtype) {
+  const int device = product.a.device();
+  const Sizes sizes = sizes_of(product.a, product.b);
+  if (std::min({sizes.rows, sizes.columns, sizes.terms}) == 1) return std::nullopt;
+  const bool may_use_clblast = suits_clblast(product.a, dtype) && suits_clblast(product.b, dtype) &&
+                               sizes.outputs() < INT32_MAX;
+  TableInUse& table = TableInUse::of(device);
   while (true) {
-    const ClblastParameters::Level level = parameters.level(c.dtype());
-    if (level == ClblastParameters::Level::kNone) return false;
+    const std::optional<Choice> choice =
+        choose(table.get()->entries(dtype), sizes, device, may_use_clblast);
+    if (!choice || is_reduction_faster(sizes, choice->cut, device)) return std::nullopt;
     try {
-      multiply_batches(a, b, c);
-      return true;
-    } catch (const DeviceError& error) {
-      if (!is_refused_kernel(error.status)) throw;
-      parameters.step_down(c.dtype(), level);
+      return product.multiply(dtype, *choice);
+    } catch (const Refusal&) {
+      table.remove(choice->tile, dtype);
     }
   }
 }
@@ -86,32 +110,17 @@ bool multiply_with_clblast(const Array& a, const Array& b, const Array& c) {
 }  // namespace
 
 Array gemm(const Array& a, const Array& b, Dtype dtype) {
-  const int64_t m = a.shape()[a.ndim() - 2];
-  const int64_t k = a.shape().back();
-  const int64_t n = b.shape().back();
-  const Dims shape = broadcast_shapes("matmul", batch_shape(a), batch_shape(b)) + Dims{m, n};
-
-  // A stack of matrices times one matrix is one tall product, if the stack's rows are evenly
-  // spaced.
-  if (a.ndim() > 2 && a.size() > 0 && batch_shape(b).product() == 1) {
-    if (const Dims tall{a.size() / k, k}; reshaped_strides(a, tall)) {
-      return reshape(gemm(reshape(a, tall), reshape(b, {k, n}), dtype), shape);
-    }
-  }
-
-  // CLBlast has no integers, refuses k = 0, and sums float16 in float16.
-  if (is_float(dtype) && m > 1 && n > 1 && k > 1 && shape.product() > 0) {
-    const Dtype computed = std::max(dtype, Dtype::kFloat32);
-    const Array x = as_blas_operand(a, computed);
-    const Array y = as_blas_operand(b, computed);
-    const Array z(shape, computed, a.device());
-    engine::check_precision("matmul", computed, a.device());
-    if (!multiply_with_clblast(x, y, z)) multiply_by_reduction(x, y, z);
-    return computed == dtype ? z : engine::copy_as(z, dtype);
+  const Dims shape = result_shape(a, b);
+  if (checked_size(shape, dtype) > 0 && a.shape().back() > 0) {
+    if (std::optional<Array> c = multiply_in_tiles(Product::of(a, b, shape), dtype)) return *c;
   }
   Array c(shape, dtype, a.device());
   multiply_by_reduction(a, b, c);
   return c;
+}
+
+Array gemm(const Array& a, const Array& b, Dtype dtype, const Choice& choice) {
+  return Product::of(a, b, result_shape(a, b)).multiply(dtype, choice);
 }
 
 }  // namespace clarray::blas

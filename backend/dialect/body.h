@@ -21,6 +21,7 @@
 // those in `a`. A float16 output need not be rounded, since storing it rounds it anyway.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,6 +62,14 @@ struct Parameter {
   Passing passing;
 };
 
+// A kernel that works out a sum for each element, as a matrix product does, and then runs an
+// elementwise body, which finds it in `site->sum`. The body's first parameters are the core's own.
+struct Core {
+  std::string source;  // a template like kernels/map.cl, which ends in kernels/finish_run.cl
+  Dtype sum;
+  int group_size;
+};
+
 struct Body {
   std::string name;  // a C identifier; equal names mean equal bodies
   std::string source;
@@ -71,7 +80,8 @@ struct Body {
   int accumulator_bytes = 0;  // of a reduction: at least sizeof(NAME_acc)
   // The type and name of each field, if NAME_acc is a struct that a CPU should keep apart.
   std::vector<std::pair<std::string_view, std::string_view>> accumulator_fields;
-  int fused_bodies = 1;  // the number that it was made from
+  int fused_bodies = 1;              // the number that it was made from
+  std::shared_ptr<const Core> core;  // null if the engine chooses the kernel
 };
 
 bool has_raw_parameter(const Body& body);

@@ -21,8 +21,7 @@ using Fields = std::map<std::string_view, std::string>;
 constexpr int kLocalMemoryBanks = 32;
 
 // Replaces each $name with its field. What is filled in is not searched again.
-std::string fill_in(std::string_view file, const Fields& fields) {
-  std::string_view text = runtime::kernel_file(file);
+std::string fill_in_text(std::string_view text, const Fields& fields) {
   std::string result;
   for (size_t mark = text.find('$'); mark != std::string_view::npos; mark = text.find('$')) {
     const size_t end = text.find_first_not_of("abcdefghijklmnopqrstuvwxyz_", mark + 1);
@@ -31,6 +30,10 @@ std::string fill_in(std::string_view file, const Fields& fields) {
     text.remove_prefix(end);
   }
   return result += text;
+}
+
+std::string fill_in(std::string_view file, const Fields& fields) {
+  return fill_in_text(runtime::kernel_file(file), fields);
 }
 
 std::string spell(const NumberName& name) {
@@ -78,6 +81,8 @@ class Generator {
         return reduce();
       case Form::kReduceRows:
         return reduce_rows();
+      case Form::kCore:
+        return core();
       default:
         return reduce_columns();
     }
@@ -119,6 +124,16 @@ class Generator {
     }
     fields_["one_lane"] = place + compute(1, "index");
     return fill_in("map_tiles.cl", fields_);
+  }
+
+  std::string core() {
+    fields_["width"] = std::to_string(plan_.width);
+    fields_["locate_row"] = elements_.locate(plan_.outer, "index", "offset_", "row");
+    fields_["one_step"] = elements_.move("row", {"step"}) + compute(1, "index + step");
+    fields_["all_lanes"] = elements_.locate_lanes("index + step", "offset_", plan_.width) +
+                           compute(plan_.width, "index + step");
+    fields_["finish_run"] = fill_in("finish_run.cl", fields_);
+    return fill_in_text(body_.core->source, fields_);
   }
 
   std::string reduce() {
@@ -173,7 +188,8 @@ class Generator {
 
   std::string compute(int width, std::string_view index) const {
     return elements_.for_lanes(width, [&](int lane) {
-      return format("site.index = {} + {};\n{};\n", index, lane,
+      const std::string sum = body_.core ? format("site.sum = run[step + {}];\n", lane) : "";
+      return format("{}site.index = {} + {};\n{};\n", sum, index, lane,
                     elements_.call("", "", Takes::kElements, lane));
     });
   }
@@ -187,9 +203,10 @@ class Generator {
     return elements_.for_lanes(1, [&](int lane) { return add(sum, term, lane); });
   }
 
-  // A loop's steps are independent, unless the body can reach any element of an array.
+  // A loop's steps are independent, unless the body can reach any element of an array. Only a core
+  // itself reads its arrays.
   std::string vectorize() const {
-    if (has_raw_parameter(body_)) return "";
+    if (has_raw_parameter(body_) && !body_.core) return "";
     return "#if defined(__clang_major__) && __clang_major__ >= 8\n"
            "#pragma clang loop vectorize(assume_safety) interleave_count(1)\n"
            "#endif";
@@ -275,6 +292,9 @@ std::string generate_source(const Plan& plan, int parts, const Tuning& tuning, b
   std::string source = format(
       "#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_CPU {:d}\n#define CLARRAY_FP64 {:d}\n",
       plan.wide, tuning.loops_in_runs, has_fp64);
+  if (const auto& core = plan.command->body->core) {
+    source += format("#define CLARRAY_SUM {}\n", dialect::value_type(core->sum));
+  }
   source.append(runtime::kernel_file("prelude.cl")).append(runtime::kernel_file("half.cl"));
   if (tuning.loops_in_runs) source += runtime::kernel_file("cpu_math.cl");
   return source + plan.command->body->source + "\n" + generator.numbers_type() + generator.kernel();

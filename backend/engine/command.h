@@ -10,6 +10,7 @@
 #include "array/shape.h"
 #include "clarray/array.h"
 #include "dialect/body.h"
+#include "engine/tuning.h"
 
 namespace clarray::runtime {
 class Queue;
@@ -18,6 +19,13 @@ class Queue;
 namespace clarray::engine {
 
 using BodyPtr = std::shared_ptr<const dialect::Body>;
+
+// The work-groups of a body's core.
+struct Grid {
+  int64_t groups = 0;
+  int64_t wave = 1;  // groups that fill the device: a long launch is cut into multiples of this
+  double steps = 0;  // their work, as Tuning::steps_per_launch counts it
+};
 
 // Runs a body over an index space: once for each element or, with `reduced`, as a reduction.
 //
@@ -38,6 +46,7 @@ struct KernelCommand {
   std::vector<Operand> operands;
   std::optional<AxisSet> reduced;
   bool is_untried = false;  // the driver may refuse the body, so the call waits to hear
+  Grid grid;
 };
 
 // Work that the engine cannot see into: a transfer or a library call. It flushes the window, and
@@ -45,7 +54,7 @@ struct KernelCommand {
 struct OpaqueCommand {
   std::vector<Array> reads, writes;
   std::function<void(runtime::Queue&)> enqueue;
-  double steps = 0;  // an estimate of its work, which `steps_per_launch` should bound
+  double steps = 0;  // an estimate of its work, which Tuning::steps_per_launch should bound
 };
 
 // The one path to the device. Commands act as if they ran in order on the calling thread's stream,
@@ -54,8 +63,7 @@ struct OpaqueCommand {
 void submit(std::string_view op, KernelCommand command);
 void submit(std::string_view op, const OpaqueCommand& command);
 
-// The most work for one launch on a device, in multiply-adds. A watchdog could kill a longer one.
-double steps_per_launch(int device);
+const Tuning& tuning_of(int device);
 
 // Throws TypeError if the device cannot compute in `dtype`. `submit` checks kernels by itself.
 void check_precision(std::string_view op, Dtype dtype, int device);

@@ -64,7 +64,7 @@ void Engine::run(std::string_view op, KernelCommand command) {
   const bool runs_now = must_run_now(command);
   const auto pending = std::make_shared<Pending>(
       Pending{std::string(op),
-              {std::move(command.body), command.shape, {}, command.reduced},
+              {std::move(command.body), command.shape, {}, command.reduced, false, command.grid},
               context_.current_queue().get()});
   pending->command.operands.reserve(command.operands.size());
   for (const Operand& operand : command.operands) {

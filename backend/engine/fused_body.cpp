@@ -148,6 +148,7 @@ BodyPtr Wiring::make_body() const {
   }
   fused.accumulator_bytes = bodies_.back()->accumulator_bytes;
   fused.accumulator_fields = bodies_.back()->accumulator_fields;
+  fused.core = bodies_.front()->core;
   fused.fused_bodies = static_cast<int>(bodies_.size());
 
   std::string head;

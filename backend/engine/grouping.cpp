@@ -9,6 +9,10 @@ namespace {
 constexpr int kMostOperands = 64;
 constexpr size_t kMostSourceBytes = size_t{64} << 10;
 
+// A core repeats what follows it for each of a work-item's many sums.
+constexpr size_t kMostAfterCore = 6;
+constexpr size_t kMostBytesAfterCore = size_t{6} << 10;
+
 // A body with a loop is bound by its arithmetic, and a raw output needs a launch to itself.
 bool can_fuse(const Pending& pending) {
   const dialect::Body& body = *pending.command.body;
@@ -87,11 +91,34 @@ class Grouper {
       return false;
     }
     const CommandSet members = producer.members | group.members;
+    if (!suits_core(producer, group)) return false;
     if (((producer.barriers | group.barriers) & members).any()) return false;
     const CommandSet before = (producer.ancestors | group.ancestors) & ~members;
     return std::none_of(groups_.begin(), groups_.end(), [&](const Group& between) {
       return (between.members & before).any() && (between.ancestors & members).any();
     });
+  }
+
+  // A core comes first, and is followed by a few cheap ops, such as a bias and an activation. They
+  // may read no other whole array, since a core has too few work-items to hide the wait for one.
+  bool suits_core(const Group& producer, const Group& group) const {
+    const auto has_core = [&](int node) { return graph_.command(node).body->core != nullptr; };
+    if (!has_core(producer.first) && !has_core(group.first)) return true;
+    const Group joined{std::min(producer.first, group.first), group.last,
+                       producer.members | group.members};
+    bool suits = has_core(joined.first) && joined.members.count() <= kMostAfterCore + 1 &&
+                 producer.source_bytes + group.source_bytes <= kMostBytesAfterCore;
+    joined.for_members([&](int node) {
+      if (node == joined.first) return;
+      const KernelCommand& command = graph_.command(node);
+      suits = suits && !has_raw_parameter(*command.body) && !command.body->may_fault;
+      command.for_arrays([&](size_t n, const Array& array, dialect::Passing passing) {
+        const int source = graph_.use(node, n).producer;
+        suits = suits && (!is_read(passing) || (source >= 0 && joined.members[source]) ||
+                          array.size() < command.shape.product() || may_repeat_elements(array));
+      });
+    });
+    return suits;
   }
 
   // A CPU reduces along or across rows, and cannot vectorise short ones. A map can.

@@ -38,7 +38,8 @@ Kernels::Recipe Kernels::recipe_for(Launch& launch) const {
   const Plan& plan = launch.first().plan;
   Recipe recipe{launch.first().key,
                 generate_source(plan, launch.parts, tuning_, context_.info().fp64), launch.parts,
-                plan.local_bytes_per_item()};
+                plan.local_bytes_per_item(),
+                plan.form == Form::kCore ? plan.command->body->core->group_size : 0};
   if (!std::exchange(launch.is_being_built, true)) print_if_asked(launch, recipe.source);
   return recipe;
 }
@@ -52,6 +53,10 @@ Kernel Kernels::build(const Recipe& recipe) const {
   check(clGetKernelWorkGroupInfo(handle.get(), runtime::device_handle(info),
                                  CL_KERNEL_WORK_GROUP_SIZE, sizeof(limit), &limit, nullptr),
         "clGetKernelWorkGroupInfo");
+  if (static_cast<size_t>(recipe.fixed_group_size) > limit) {
+    check(CL_INVALID_WORK_GROUP_SIZE, "a kernel with work-groups of a fixed size");
+  }
+  if (recipe.fixed_group_size > 0) return {std::move(handle), recipe.fixed_group_size, 1, false};
   size_t usual = std::min(info.max_work_group_size, info.max_work_item_sizes[0]);
   if (recipe.local_bytes_per_item > 0) {
     usual = std::min<uint64_t>(usual, info.local_memory / 2 / recipe.local_bytes_per_item);

@@ -25,6 +25,7 @@ class Kernels {
     std::string key, source;
     int parts;
     int local_bytes_per_item;
+    int fixed_group_size;  // of a core; else 0
   };
 
   Kernels(runtime::Context& context, const Tuning& tuning) : context_(context), tuning_(tuning) {}

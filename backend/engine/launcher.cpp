@@ -67,7 +67,8 @@ int64_t Launcher::next_groups(const Launch& launch) const {
   const Stage& stage = launch.stage;
   if (launch.parts > 1) return stage.groups;
   return std::min(stage.groups - stage.first_group,
-                  groups_per_launch(tuning_, stage.groups, launch.group_size, steps_of(launch)));
+                  groups_per_launch(launch.first().plan, tuning_, stage.groups, launch.group_size,
+                                    steps_of(launch)));
 }
 
 double Launcher::next_steps(Launch& launch) const {
@@ -158,7 +159,8 @@ bool Launcher::enqueue_next(Launch& launch) {
   } catch (const DeviceError& error) {
     // A driver may refuse a size that it reported. If the kernel has never run, nothing is half
     // done.
-    if (!runtime::is_refused_group(error.status) || kernel.has_run || launch.group_size == 1) throw;
+    if (!runtime::is_refused_group(error.status) || kernel.has_run) throw;
+    if (launch.group_size == 1 || launch.first().plan.form == Form::kCore) throw;
     kernel.group_size = launch.group_size / 2;
     kernel.is_cramped = true;
     plan_first_stage(launch);

@@ -19,6 +19,7 @@ constexpr int kEngineArguments = 5;  // numbers, fault record, two partials, loc
 constexpr int kMostOutputsAtOnce = 4;
 
 constexpr int kCpuVector = 16;  // elements, in the widest
+constexpr int kCoreVector = 4;  // see kernels/finish_run.cl
 
 // In elements. A matrix smaller than the smallest tile stays in the cache without one.
 constexpr int kLargestTile = 2048, kSmallestTile = 256, kShortestSide = 4;
@@ -74,8 +75,8 @@ Access access_of(const Plan& plan, int n) {
   }
   const Dims& steps = plan.loop().strides[n];
   if (steps.back() != 1) return steps.back() == 0 ? Access::kSplat : Access::kStrided;
-  const bool has_vectors =
-      plan.form == Form::kMap || plan.form == Form::kReduce || plan.row_end == RowEnd::kWrapsOften;
+  const bool has_vectors = plan.form == Form::kMap || plan.form == Form::kReduce ||
+                           plan.width > 1 || plan.row_end == RowEnd::kWrapsOften;
   if (!has_vectors || plan.row_end == RowEnd::kRagged || !starts_aligned(plan, n)) {
     return Access::kUnit;
   }
@@ -130,6 +131,14 @@ void plan_map(Plan& plan, const Tuning& tuning) {
   for (int n = 0; n < static_cast<int>(plan.command->operands.size()) && plan.width > 1; ++n) {
     if (is_written(passing_of(*plan.command, n)) && !moves_vectors(plan, n)) set_width(plan, 1);
   }
+}
+
+// A core's runs stay within a row of the command's own shape.
+void plan_core(Plan& plan, const Tuning& tuning) {
+  plan.form = Form::kCore;
+  plan.outer.merge_axes();
+  if (!tuning.loops_in_runs && plan.command->shape.back() % kCoreVector == 0)
+    plan.width = kCoreVector;
 }
 
 bool is_crossed(const Plan& plan, int n, int axis) {
@@ -245,6 +254,8 @@ Plan::Plan(const KernelCommand& command, const Tuning& tuning, const Summation* 
   }
   if (is_reduction()) {
     plan_reduction(*this, tuning, order);
+  } else if (command.body->core) {
+    plan_core(*this, tuning);
   } else {
     outer.select(in_memory_order(Dims::range(0, outer.shape.size()), *this));
     outer.merge_axes();

@@ -10,8 +10,16 @@
 
 namespace clarray::engine {
 
-// The templates in kernels/.
-enum class Form : uint8_t { kMap, kMapRuns, kMapTiles, kReduce, kReduceRows, kReduceColumns };
+// The templates in kernels/, or the body's own.
+enum class Form : uint8_t {
+  kMap,
+  kMapRuns,
+  kMapTiles,
+  kReduce,
+  kReduceRows,
+  kReduceColumns,
+  kCore
+};
 
 // How a kernel reaches an operand as it steps along the last axis of its loop.
 enum class Access : uint8_t {

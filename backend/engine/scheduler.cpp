@@ -118,10 +118,10 @@ class Scheduler::Round {
 
     std::optional<Plan> plain;
     if (last.reduced) plain.emplace(last, tuning_);
-    auto job = std::make_shared<Job>(
-        std::make_shared<KernelCommand>(
-            KernelCommand{candidate->body, last.shape, std::move(wiring.operands), last.reduced}),
-        tuning_, plain ? &plain->summation : nullptr);
+    auto job = std::make_shared<Job>(std::make_shared<KernelCommand>(KernelCommand{
+                                         candidate->body, last.shape, std::move(wiring.operands),
+                                         last.reduced, false, graph_.command(group.first).grid}),
+                                     tuning_, plain ? &plain->summation : nullptr);
     job->candidate = candidate;
     job->members = group.members;
     job->memories = std::move(wiring.memories);
@@ -147,7 +147,8 @@ class Scheduler::Round {
     const bool is_small =
         job.command->shape.product() <= tuning_.busy_items * tuning_.least_steps &&
         estimate_steps(*job.command) * kMostParts <= tuning_.steps_per_launch;
-    if (!is_small || plan.form == Form::kMapTiles || job.sources.front()->runs_alone) return 1;
+    if (!is_small || job.sources.front()->runs_alone) return 1;
+    if (plan.form == Form::kMapTiles || plan.form == Form::kCore) return 1;
     if (plan.is_reduction() && !takes_one_pass(plan, tuning_)) return 1;
     const int64_t room = std::min(kBatchArgumentBytes, tuning_.parameter_bytes) - kSharedBytes;
     return static_cast<int>(std::clamp<int64_t>(room / plan.argument_bytes, 1, kMostParts));

@@ -92,7 +92,9 @@ Stage map_stage(const Plan& plan, const Tuning& tuning, int64_t group_size) {
   const Dims& shape = plan.outer.shape;
   const int64_t size = shape.product();
   Stage stage{};
-  if (plan.form == Form::kMapTiles) {
+  if (plan.form == Form::kCore) {
+    stage.groups = plan.command->grid.groups;
+  } else if (plan.form == Form::kMapTiles) {
     const int64_t rows = shape[shape.size() - 2];
     stage.groups = size / rows / shape.back() * ceil_divide(rows, plan.tile_down) *
                    ceil_divide(shape.back(), plan.tile_across);
@@ -136,15 +138,20 @@ bool takes_one_pass(const Plan& plan, const Tuning& tuning) {
 }
 
 double estimate_steps(const KernelCommand& command) {
-  return static_cast<double>(command.shape.product()) * command.body->fused_bodies *
-         (command.body->loops ? kStepsPerLoop : kStepsPerElement);
+  return command.grid.steps + static_cast<double>(command.shape.product()) *
+                                  command.body->fused_bodies *
+                                  (command.body->loops ? kStepsPerLoop : kStepsPerElement);
 }
 
-int64_t groups_per_launch(const Tuning& tuning, int64_t groups, int64_t group_size, double steps) {
+int64_t groups_per_launch(const Plan& plan, const Tuning& tuning, int64_t groups,
+                          int64_t group_size, double steps) {
   const double share = std::min(1.0, tuning.steps_per_launch / std::max(steps, 1.0));
   const auto within_time = static_cast<int64_t>(share * static_cast<double>(groups));
-  const int64_t busy = ceil_divide(tuning.busy_items, group_size);  // fewer would be no sooner done
-  return std::min(std::max(within_time, busy), kLargestGrid / group_size);
+  // Fewer than a wave would be no sooner done.
+  const int64_t wave = plan.form == Form::kCore ? plan.command->grid.wave
+                                                : ceil_divide(tuning.busy_items, group_size);
+  const int64_t whole_waves = share < 1 ? std::max(within_time / wave, int64_t{1}) * wave : groups;
+  return std::min(whole_waves, kLargestGrid / group_size);
 }
 
 }  // namespace clarray::engine

@@ -31,6 +31,7 @@ bool takes_one_pass(const Plan& plan, const Tuning& tuning);
 double estimate_steps(const KernelCommand& command);
 
 // How many of a pass's work-groups, which take `steps` in all, one launch may have.
-int64_t groups_per_launch(const Tuning& tuning, int64_t groups, int64_t group_size, double steps);
+int64_t groups_per_launch(const Plan& plan, const Tuning& tuning, int64_t groups,
+                          int64_t group_size, double steps);
 
 }  // namespace clarray::engine

@@ -63,7 +63,7 @@ bool has_work(const KernelCommand& command) {
 
 }  // namespace
 
-double steps_per_launch(int device) { return Engine::of(device).tuning().steps_per_launch; }
+const Tuning& tuning_of(int device) { return Engine::of(device).tuning(); }
 
 void check_precision(std::string_view op, Dtype dtype, int device) {
   if (dtype != Dtype::kFloat64 || devices()[device].fp64) return;

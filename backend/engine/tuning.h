@@ -23,7 +23,8 @@ struct Tuning {
   // Rough costs, which decide whether a fused kernel is worth compiling.
   double compile_seconds, launch_seconds, bytes_per_second;
 
-  // The most work for one launch, where a step is about one multiply-add of a matrix product.
+  // The most work for one launch, where a step is about one multiply-add of a matrix product. A
+  // watchdog could kill a longer one.
   double steps_per_launch;
   double steps_per_second;  // typically, where the limit above assumes the worst
   int64_t parameter_bytes;  // for all of a kernel's arguments

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdlib>
 #include <fstream>
-#include <random>
 #include <sstream>
 #include <tuple>
 #include <vector>
@@ -15,6 +14,7 @@
 #include <unistd.h>
 #endif
 
+#include "runtime/files.h"
 #include "runtime/hash.h"
 
 namespace clarray::runtime {
@@ -104,15 +104,8 @@ void BinaryStore::save(std::string_view key, std::string_view binary) {
   std::error_code error;
   make_private_folder(folder_, error);
   if (!is_private(folder_)) return;
-  const fs::path path = path_for(key);
-  fs::path draft = path;
-  draft += fmt::format(".{:08x}", std::random_device()());
-  std::ofstream file(draft, std::ios::binary);
   const std::string contents = header_for(key).append(binary).append(digest(binary));
-  file << contents;
-  file.close();
-  if (file) fs::rename(draft, path, error);  // atomic, so other processes never see half a file
-  if (!file || error) fs::remove(draft, error);
+  replace_file(path_for(key), contents);
   if (contents.size() > room_) {
     prune();
     room_ = capacity_ / kFreePart;

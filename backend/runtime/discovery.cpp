@@ -90,6 +90,7 @@ DeviceInfo describe(const PlatformInfo& platform, cl_device_id device) {
   info.compute_units = std::max(1, number(CL_DEVICE_MAX_COMPUTE_UNITS));
   info.clock_mhz = number(CL_DEVICE_MAX_CLOCK_FREQUENCY);
   info.address_bits = number(CL_DEVICE_ADDRESS_BITS);
+  info.vector_bytes = 4 * number(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
   info.memory = query<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   info.max_allocation = query<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   info.local_memory = query<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);

@@ -1,8 +1,10 @@
-// Fusion's settings, and profiles.
+// Fusion's settings, profiles and tuning.
+#include <pybind11/functional.h>
 #include <pybind11/stl.h>
 
 #include "clarray/fusion.h"
 #include "clarray/profile.h"
+#include "clarray/tune.h"
 #include "module.h"
 
 namespace clarray::python {
@@ -27,6 +29,21 @@ void bind_controls(py::module_& module) {
           py::make_tuple(entry.name, entry.ops, entry.stream, entry.start_ns, entry.duration_ns));
     }
     return rows;
+  });
+
+  module.def("tune", [](double seconds, std::function<void(double, std::string_view)> progress) {
+    constexpr const char* kOutcomes[] = {"kept", "slower", "wrong", "failed"};
+    const TuneReport report = tune({seconds, std::move(progress)});
+    const auto text = [](const std::string& bytes) {
+      return py::bytes(bytes).attr("decode")("utf-8", "replace");
+    };
+    py::list trials;
+    for (const TuneTrial& trial : report.trials) {
+      trials.append(py::make_tuple(name_of(trial.dtype), trial.kernel,
+                                   kOutcomes[static_cast<size_t>(trial.outcome)],
+                                   text(trial.problem), trial.flops));
+    }
+    return py::make_tuple(text(report.path), trials, report.untried);
   });
 }
 

@@ -57,7 +57,7 @@ def test_the_backend_compiles_for_windows():
     headers = folder / "include"
     if not headers.exists():
         headers.mkdir(parents=True)
-        for name in ("CL", "fmt", "clblast.h"):
+        for name in ("CL", "fmt", "nlohmann", "clblast.h"):
             (headers / name).symlink_to(Path("/usr/include", name))
     # Debian's own file would put all of Linux's headers on the path.
     (folder / "fmt-config.cmake").write_text("add_library(fmt::fmt INTERFACE IMPORTED)")

@@ -14,6 +14,7 @@
 #include "clarray/random.h"
 #include "clarray/reduction.h"
 #include "clarray/transfer.h"
+#include "clarray/tune.h"
 #include "clarray/ufunc.h"
 #include "clarray/user_kernel.h"
 #include "clarray/views.h"

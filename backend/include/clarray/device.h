@@ -32,6 +32,7 @@ struct DeviceInfo {
   int compute_units = 1;
   int clock_mhz = 0;
   int address_bits = 0;
+  int vector_bytes = 0;                                       // of a native vector of floats
   uint64_t memory = 0, max_allocation = 0, local_memory = 0;  // bytes
   size_t max_work_group_size = 1, max_parameter_bytes = 0;
   std::array<size_t, 3> max_work_item_sizes = {1, 1, 1};

@@ -5,10 +5,17 @@ import os
 import sys
 
 import clarray
-from clarray._cli import bench, check, info, install, run
+from clarray._cli import bench, check, info, install, run, tune
 from clarray._cli.error import CommandError
 
-_COMMANDS = {"run": run, "info": info, "check": check, "bench": bench, "install": install}
+_COMMANDS = {
+    "run": run,
+    "info": info,
+    "check": check,
+    "bench": bench,
+    "tune": tune,
+    "install": install,
+}
 
 
 def main() -> int:

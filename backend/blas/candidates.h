@@ -1,0 +1,16 @@
+// The tiles that an untuned device uses, and those that the tuner tries.
+#pragma once
+
+#include <vector>
+
+#include "blas/tile.h"
+
+namespace clarray::blas {
+
+// `dtype` is float32 or float64. Each list has only tiles that suit the device.
+std::vector<Tile> default_tiles(int device, Dtype dtype);
+
+// The defaults come first, and then the others, the most promising first.
+std::vector<Tile> candidate_tiles(int device, Dtype dtype);
+
+}  // namespace clarray::blas

@@ -1,0 +1,57 @@
+// Predicts how long a kernel takes over a product, and so how best to share the product out.
+#pragma once
+
+#include <cstdint>
+
+#include "blas/tile.h"
+
+namespace clarray::blas {
+
+struct Sizes {
+  double outputs() const { return static_cast<double>(matrices * rows * columns); }
+  double steps() const { return outputs() * static_cast<double>(terms); }
+
+  int64_t matrices, rows, columns, terms;
+};
+
+// What the tuner measures, all in seconds.
+struct Speed {
+  double call;     // whatever the sizes
+  double busy;     // for one term of one sum, on a compute unit that is full of work-groups
+  double lone;     // what that gains in quadrature on a unit with too few of them
+  double finish;   // for each sum, to start and store it
+  double operand;  // for each element of the operands
+};
+
+inline constexpr std::pair<const char*, double Speed::*> kSpeedFields[] = {
+    {"call", &Speed::call},
+    {"busy", &Speed::busy},
+    {"lone", &Speed::lone},
+    {"finish", &Speed::finish},
+    {"operand", &Speed::operand}};
+
+struct Entry {
+  Tile tile;
+  Speed speed;
+};
+
+// How a product is shared out.
+struct Cut {
+  int64_t tile_rows, tile_columns;
+  int64_t chunk;  // the terms that a tile takes
+  int64_t slab;   // the terms that a launch takes; longer products take several in turn
+  double seconds;
+};
+
+Cut best_cut(const Entry& entry, const Sizes& sizes, int device, bool may_split = true);
+
+// The most terms that one sum may take in a row.
+int64_t longest_sum(int device);
+
+// The work-groups that fill a device.
+int64_t wave_of(const Tile& tile, int device);
+
+// For a tile that has not been measured.
+Speed estimate_speed(const Tile& tile, int device);
+
+}  // namespace clarray::blas

@@ -1,0 +1,67 @@
+#include "blas/table.h"
+
+#include <algorithm>
+
+#include "blas/candidates.h"
+#include "blas/table_file.h"
+#include "runtime/per_device.h"
+
+namespace clarray::blas {
+namespace {
+
+template <typename Test>
+void remove_tiles(std::vector<Entry>& entries, Test test) {
+  entries.erase(std::remove_if(entries.begin(), entries.end(),
+                               [&](const Entry& entry) { return test(entry.tile); }),
+                entries.end());
+}
+
+}  // namespace
+
+std::optional<Choice> choose(const std::vector<Entry>& entries, const Sizes& sizes, int device,
+                             bool may_use_clblast) {
+  std::optional<Choice> best;
+  for (const Entry& entry : entries) {
+    if (entry.tile.is_clblast() && !may_use_clblast) continue;
+    const Choice choice{entry.tile, best_cut(entry, sizes, device)};
+    if (!best || choice.score() < best->score()) best = choice;
+  }
+  return best;
+}
+
+TableInUse& TableInUse::of(int device) { return runtime::per_device<TableInUse>(device); }
+
+// A list that was saved empty stays so: the tuner found no tile that works.
+TableInUse::TableInUse(int device) {
+  const std::optional<Table> saved = load_table(devices()[device]);
+  Table table = saved.value_or(Table());
+  for (const Dtype dtype : kTunedDtypes) {
+    std::vector<Entry>& entries = table.entries(dtype);
+    if (saved && entries.empty()) continue;
+    remove_tiles(entries, [&](const Tile& tile) { return !tile.suits(device, dtype); });
+    if (!entries.empty()) continue;
+    for (const Tile& tile : default_tiles(device, dtype)) {
+      entries.push_back({tile, estimate_speed(tile, device)});
+    }
+  }
+  set(std::move(table));
+}
+
+std::shared_ptr<const Table> TableInUse::get() const {
+  const std::lock_guard lock(mutex_);
+  return table_;
+}
+
+void TableInUse::set(Table table) {
+  const std::lock_guard lock(mutex_);
+  table_ = std::make_shared<Table>(std::move(table));
+}
+
+void TableInUse::remove(const Tile& tile, Dtype dtype) {
+  const std::lock_guard lock(mutex_);
+  Table table = *table_;
+  remove_tiles(table.entries(dtype), [&](const Tile& other) { return other == tile; });
+  table_ = std::make_shared<Table>(std::move(table));
+}
+
+}  // namespace clarray::blas

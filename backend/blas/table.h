@@ -1,0 +1,53 @@
+// The kernels that a device multiplies with, and the choice among them.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "blas/cost.h"
+
+namespace clarray::blas {
+
+// For sums of four bytes and of eight.
+struct Table {
+  std::vector<Entry>& entries(Dtype dtype) { return by_size[itemsize(dtype) / 8]; }
+  const std::vector<Entry>& entries(Dtype dtype) const { return by_size[itemsize(dtype) / 8]; }
+
+  std::array<std::vector<Entry>, 2> by_size;
+};
+
+inline constexpr std::array kTunedDtypes = {Dtype::kFloat32, Dtype::kFloat64};
+
+struct Choice {
+  // The predicted time, less the 20% by which CLBlast may be slower and still serve.
+  double score() const { return cut.seconds / (tile.is_clblast() ? 1.2 : 1); }
+
+  Tile tile;
+  Cut cut;
+};
+
+// The entry with the least score, if any may serve.
+std::optional<Choice> choose(const std::vector<Entry>& entries, const Sizes& sizes, int device,
+                             bool may_use_clblast);
+
+// A device's table: the user's tuning, or else the one shipped for it, or else the defaults.
+class TableInUse {
+ public:
+  static TableInUse& of(int device);
+  explicit TableInUse(int device);
+
+  std::shared_ptr<const Table> get() const;
+
+  void set(Table table);
+
+  // Leaves out a tile that the driver has refused.
+  void remove(const Tile& tile, Dtype dtype);
+
+ private:
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Table> table_;
+};
+
+}  // namespace clarray::blas

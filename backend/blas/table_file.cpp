@@ -1,0 +1,153 @@
+#include "blas/table_file.h"
+
+#include <climits>
+#include <cstdio>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "runtime/binary_store.h"
+#include "runtime/fail.h"
+#include "runtime/files.h"
+#include "runtime/hash.h"
+#include "runtime/kernel_files.h"
+
+namespace clarray::blas {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+// docs/tuning.md describes it. Every later release must read every earlier format.
+constexpr int kFormat = 1;
+
+constexpr uintmax_t kMostBytes = 1 << 20;
+
+constexpr std::pair<const char*, int Tile::*> kSizes[] = {{"rows", &Tile::rows},
+                                                          {"columns", &Tile::columns},
+                                                          {"depth", &Tile::depth},
+                                                          {"item_rows", &Tile::item_rows},
+                                                          {"item_columns", &Tile::item_columns},
+                                                          {"lanes", &Tile::lanes},
+                                                          {"group_size", &Tile::group_size}};
+
+Entry read_entry(const Json& json) {
+  Entry entry{};
+  const auto kernel = json.at("kernel").get<std::string>();
+  const auto family = std::find(kFamilyNames.begin(), kFamilyNames.end(), kernel);
+  if (family == kFamilyNames.end()) throw Error("it names an unknown kernel");
+  entry.tile.family = static_cast<Family>(family - kFamilyNames.begin());
+  for (const auto& [key, size] : kSizes) {
+    const Json& value = json.at(key);
+    if (!value.is_number_unsigned() || value > INT_MAX) fail<Error>("\"{}\" is not a size", key);
+    entry.tile.*size = value.get<int>();
+  }
+  if (!entry.tile.is_valid()) fail<Error>("{} is not a possible tile", entry.tile.name());
+  for (const auto& [key, time] : kSpeedFields) {
+    const double seconds = entry.speed.*time = json.at("seconds").at(key).get<double>();
+    if (seconds < 1e-30 || seconds > 1e3) fail<Error>("\"{}\" is not a likely time", key);
+  }
+  return entry;
+}
+
+Table read_table(const Json& json) {
+  if (json.at("format") != kFormat) fail<Error>("this release reads only format {}", kFormat);
+  Table table;
+  for (const Dtype dtype : kTunedDtypes) {
+    const auto& entries = json.at(std::string(name_of(dtype))).get_ref<const Json::array_t&>();
+    for (const Json& entry : entries) table.entries(dtype).push_back(read_entry(entry));
+  }
+  return table;
+}
+
+// Each entry has a line.
+std::string write_table(const DeviceInfo& device, const Table& table) {
+  const auto quoted = [](const std::string& text) {
+    return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+  };
+  std::string text = fmt::format("{{\n  \"format\": {},\n  \"device\": {},\n  \"driver\": {}",
+                                 kFormat, quoted(device.name), quoted(device.driver));
+  for (const Dtype dtype : kTunedDtypes) {
+    std::string lines;
+    for (const auto& [tile, speed] : table.entries(dtype)) {
+      nlohmann::ordered_json json{{"kernel", kFamilyNames[static_cast<size_t>(tile.family)]}};
+      for (const auto& [key, size] : kSizes) json[key] = tile.*size;
+      for (const auto& [key, time] : kSpeedFields) {
+        json["seconds"][key] = Json::parse(fmt::format("{:.3e}", speed.*time));
+      }
+      lines += (lines.empty() ? "\n    " : ",\n    ") + json.dump();
+    }
+    text += fmt::format(",\n  \"{}\": [{}\n  ]", name_of(dtype), lines);
+  }
+  return text + "\n}\n";
+}
+
+// "NVIDIA H100 80GB" gives "nvidia-h100-80gb".
+std::string file_stem(const DeviceInfo& device) {
+  constexpr size_t kLongest = 64;
+  std::string stem;
+  for (const char c : device.name.substr(0, kLongest)) {
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) {
+      stem += c;
+    } else if (c >= 'A' && c <= 'Z') {
+      stem += static_cast<char>(c - 'A' + 'a');
+    } else if (!stem.empty() && stem.back() != '-') {
+      stem += '-';
+    }
+  }
+  return stem.substr(0, stem.find_last_not_of('-') + 1);
+}
+
+// Empty if there is no cache folder.
+fs::path table_path(const DeviceInfo& device) {
+  const fs::path folder = runtime::BinaryStore::default_folder();
+  if (folder.empty()) return {};
+  const uint64_t hash =
+      runtime::stable_hash(fmt::format("{}\n{}\n{}", device.platform, device.name, device.driver));
+  return folder / "tuning" / fmt::format("{}-{:016x}.json", file_stem(device), hash);
+}
+
+}  // namespace
+
+std::optional<Table> load_table(const DeviceInfo& device) {
+  const fs::path path = table_path(device);
+  if (std::error_code error; fs::exists(path, error)) {
+    try {
+      if (fs::file_size(path) > kMostBytes) throw Error("it is larger than 1 MB");
+      std::ifstream file(path, std::ios::binary);
+      if (!file) throw Error("it cannot be opened");
+      return read_table(Json::parse(file));
+    } catch (const std::exception& problem) {
+      std::fprintf(stderr,
+                   "clarray: the tuning file %s is not used: %.200s. Run `python -m clarray tune` "
+                   "again, or delete it.\n",
+                   path.u8string().c_str(), problem.what());
+    }
+  }
+  const std::string shipped = fmt::format("tuning/{}.json", file_stem(device));
+  if (!runtime::has_kernel_file(shipped)) return std::nullopt;
+  return read_table(Json::parse(runtime::kernel_file(shipped)));
+}
+
+fs::path prepare_table_folder(const DeviceInfo& device) {
+  const fs::path path = table_path(device);
+  if (path.empty()) throw Error("tune: there is no folder to save in; set CLARRAY_CACHE_DIR");
+  std::error_code error;
+  fs::create_directories(path.parent_path(), error);
+  const fs::path trial = fs::path(path) += ".trial";
+  if (!error) error = runtime::replace_file(trial, "");
+  if (error) {
+    fail<Error>("tune: cannot write in {}: {}; set CLARRAY_CACHE_DIR to another folder",
+                path.parent_path().u8string(), error.message());
+  }
+  fs::remove(trial, error);
+  return path;
+}
+
+void save_table(const DeviceInfo& device, const Table& table) {
+  const fs::path path = table_path(device);
+  if (const std::error_code error = runtime::replace_file(path, write_table(device, table))) {
+    fail<Error>("tune: cannot write {}: {}", path.u8string(), error.message());
+  }
+}
+
+}  // namespace clarray::blas

@@ -1,0 +1,128 @@
+// The core (core.cl) for GPUs. A work-group computes a tile of ROWS by COLUMNS, DEPTH terms in each
+// round. It fetches the next round's terms into registers while it multiplies from local memory.
+//
+// A work-item keeps ITEM_ROWS by ITEM_COLUMNS sums, in squares of four that are spread over the
+// tile. With several SLICES, that many work-items share the terms of each sum.
+//
+// LANES is 4. X_WIDTH divides the length that it runs along. Lines past an edge repeat the last
+// ones, and terms are padded with zeros in front, so only the first round tests its loads.
+
+#define DOWN (ROWS / ITEM_ROWS)
+#define ACROSS (COLUMNS / ITEM_COLUMNS)
+#define GROUP (DOWN * ACROSS * SLICES)
+#define STEPS (DEPTH / SLICES)
+#define A_SIDE ROWS
+#define B_SIDE COLUMNS
+
+// The line and term of the group's Nth load. Sizes are powers of two, so these add up bit by bit.
+#define LOADS(X) (X##_SIDE * DEPTH / X##_WIDTH / GROUP)
+#define RUNS(X) ((X##_ALONG_TERMS ? DEPTH : X##_SIDE) / X##_WIDTH)
+#define LINE(X, n) (X##_ALONG_TERMS ? (n) / RUNS(X) : (n) % RUNS(X) * X##_WIDTH)
+#define TERM(X, n) (X##_ALONG_TERMS ? (n) % RUNS(X) * X##_WIDTH : (n) / RUNS(X))
+
+// Where a term starts in local memory. The skew sends neighbours' transposed stores to other banks.
+#define SKEW(X) (!X##_ALONG_TERMS ? 0 : 8 * X##_WIDTH < DEPTH ? 4 : 32 * X##_WIDTH / DEPTH)
+#define SPOT(X, term) ((term) * X##_SIDE + (term) / X##_WIDTH * SKEW(X))
+#define A_BASE 0
+#define B_BASE SPOT(A, DEPTH)
+#define ROUND_SIZE (SPOT(A, DEPTH) + SPOT(B, DEPTH))
+#define ROW_SIZE (GROUP * ITEM_COLUMNS)
+
+#define FETCH(X, is_first)                                                                    \
+  UNROLLED for (int i = 0; i < LOADS(X); ++i) {                                               \
+    const clarray_index last = X##_LINES - (X##_ALONG_TERMS ? 1 : X##_WIDTH);                 \
+    const clarray_index line = X##_CORNER + (clarray_index)(LINE(X, item) + LINE(X, i * GROUP)); \
+    const clarray_index term = round + (clarray_index)(TERM(X, item) + TERM(X, i * GROUP));   \
+    X##_next[i].all = 0;                                                                      \
+    if (!is_first || term >= first_term) X##_next[i].all = X##_MANY(min(line, last), term);   \
+  }
+
+#define PUT(X)                                                                               \
+  UNROLLED for (int i = 0; i < LOADS(X); ++i) {                                              \
+    __local SUM* to = (__local SUM*)shared + X##_BASE + SPOT(X, TERM(X, item)) +             \
+                      LINE(X, item) + (SPOT(X, TERM(X, i * GROUP)) + LINE(X, i * GROUP));    \
+    if (X##_ALONG_TERMS) {                                                                   \
+      UNROLLED for (int n = 0; n < X##_WIDTH; ++n) to[n * X##_SIDE] = X##_next[i].one[n];    \
+    } else {                                                                                 \
+      *(__local X##_VECTOR*)to = X##_next[i].all;                                            \
+    }                                                                                        \
+  }
+
+#define RUN $width
+
+__kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clarray_kernel($parameters) {
+  __local VECTOR shared[(ROUND_SIZE > ROW_SIZE ? ROUND_SIZE : ROW_SIZE) / 4];
+$unpack
+  SIZES
+  const clarray_index tile = first_group + (clarray_index)get_group_id(0);
+  LOCATE(tile, ROWS, COLUMNS)
+
+  // Neighbours form a patch, two high by up to eight wide, and so read few distinct vectors.
+  const uint item = get_local_id(0);
+  const uint wide = ACROSS < 8 ? ACROSS : 8;
+  const uint y = item % 2 + item / (2 * wide) % (DOWN / 2) * 2;
+  const uint x = item / 2 % wide + item / (wide * DOWN) % (ACROSS / wide) * wide;
+  const uint slice = item / (DOWN * ACROSS) % SLICES;
+  __local const VECTOR* a_spot = shared + (A_BASE + SPOT(A, slice * STEPS)) / 4 + y;
+  __local const VECTOR* b_spot = shared + (B_BASE + SPOT(B, slice * STEPS)) / 4 + x;
+
+  union { A_VECTOR all; SUM one[A_WIDTH]; } A_next[LOADS(A)];
+  union { B_VECTOR all; SUM one[B_WIDTH]; } B_next[LOADS(B)];
+  VECTOR sums[ITEM_ROWS][ITEM_COLUMNS / 4];
+  UNROLLED for (int i = 0; i < ITEM_ROWS; ++i) {
+    UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j) sums[i][j] = 0;
+  }
+
+  clarray_index round = end_term - (end_term - first_term + DEPTH - 1) / DEPTH * DEPTH;
+  FETCH(A, 1)
+  FETCH(B, 1)
+  do {
+    PUT(A)
+    PUT(B)
+    round += DEPTH;
+    if (round < end_term) {  // before the barrier, or a compiler would put the loads off
+      FETCH(A, 0)
+      FETCH(B, 0)
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED for (int step = 0; step < STEPS; ++step) {
+      VECTOR a[ITEM_ROWS / 4], b[ITEM_COLUMNS / 4];
+      UNROLLED for (int i = 0; i < ITEM_ROWS / 4; ++i) a[i] = a_spot[SPOT(A, step) / 4 + i * DOWN];
+      UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j) b[j] = b_spot[SPOT(B, step) / 4 + j * ACROSS];
+      UNROLLED for (int i = 0; i < ITEM_ROWS; i += 4) {
+        UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j) {
+          sums[i][j] = multiply_add(a[i / 4].x, b[j], sums[i][j]);
+          sums[i + 1][j] = multiply_add(a[i / 4].y, b[j], sums[i + 1][j]);
+          sums[i + 2][j] = multiply_add(a[i / 4].z, b[j], sums[i + 2][j]);
+          sums[i + 3][j] = multiply_add(a[i / 4].w, b[j], sums[i + 3][j]);
+        }
+      }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  } while (round < end_term);
+
+  // One row of each work-item at a time passes through local memory, where the slices are added up
+  // and neighbours take neighbouring columns.
+  UNROLLED for (int i = 0; i < ITEM_ROWS; ++i) {
+    UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j) {
+      shared[(slice * DOWN + y) * (COLUMNS / 4) + j * ACROSS + x] = sums[i][j];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED for (uint start = 0; start < DOWN * COLUMNS; start += GROUP * RUN) {
+      const uint spot = start + item * RUN;
+      const clarray_index row = first_row + (clarray_index)((i / 4 * DOWN + spot / COLUMNS) * 4 + i % 4);
+      const clarray_index column = first_column + (clarray_index)(spot % COLUMNS);
+      if (spot < DOWN * COLUMNS && row < rows && column < columns) {
+        __local const SUM* parts = (__local const SUM*)shared + spot;
+        SUM run[RUN];
+        UNROLLED for (int n = 0; n < RUN; ++n) {
+          run[n] = parts[n];
+          UNROLLED for (int other = 1; other < SLICES; ++other) run[n] += parts[other * DOWN * COLUMNS + n];
+        }
+        const clarray_index index = INDEX_OF(row, column), count = RUN;
+$finish_run
+      }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
