@@ -54,17 +54,11 @@ struct CpuShape {
 };
 
 // Blocks leave three or more vector registers for the operands.
-const std::vector<CpuShape> kFor32Registers = {{6, 4}, {12, 2}, {16, 1}};
+const std::vector<CpuShape> kFor32Registers = {{5, 4, 240}, {12, 2}, {16, 1}};
 const std::vector<CpuShape> kFor16Registers = {{6, 2}, {8, 1}};
-const std::vector<CpuShape> kCpuOthers = {{6, 4, 384, 1024, 96},
-                                          {12, 2, 192, 1024, 192},
-                                          {8, 3},
-                                          {4, 3},
-                                          {6, 2, 192, 1024, 256},
-                                          {6, 4, 96, 512, 64},
-                                          {6, 2, 96, 512, 128},
-                                          {5, 4, 240, 1024},
-                                          {8, 2}};
+const std::vector<CpuShape> kCpuOthers = {
+    {6, 4, 384, 2048},   {12, 2, 192, 1024, 192}, {8, 3}, {4, 3}, {6, 2, 192, 1024, 256},
+    {6, 4, 96, 512, 64}, {6, 2, 96, 512, 128},    {6, 4}, {8, 2}};
 
 // The tile shrinks until it suits the device.
 std::vector<Tile> cpu_tiles(const std::vector<CpuShape>& shapes, int device, Dtype dtype) {

@@ -15,7 +15,7 @@ using engine::ceil_divide;
 constexpr int64_t kGroupsForEachUnit[] = {1, 2, 3, 4, 6, 8};
 constexpr int64_t kShortestChunk = 64;
 
-// Partial sums are stored and loaded, and the first of these costs little while they are cached.
+// Partial sums are stored and loaded, but mostly in the cache.
 constexpr double kBytesForEachPartial = 4;
 
 int64_t round_up(int64_t value, int64_t step) { return ceil_divide(value, step) * step; }
@@ -23,47 +23,49 @@ int64_t round_up(int64_t value, int64_t step) { return ceil_divide(value, step) 
 class Model {
  public:
   Model(const Entry& entry, const Sizes& sizes, int device, bool may_split)
-      : may_split_(may_split),
-        tile_(entry.tile),
+      : tile_(entry.tile),
         speed_(entry.speed),
         sizes_(sizes),
         tuning_(engine::tuning_of(device)),
-        units_(devices()[device].compute_units) {
+        slots_(int64_t{devices()[device].compute_units} * tile_.tiles_in_group()),
+        may_split_(may_split) {
     const double wave_area = static_cast<double>(wave_of(tile_, device)) * tile_.tiles_in_group() *
                              tile_.rows * tile_.columns;
     const auto in_time = static_cast<int64_t>(tuning_.steps_per_launch / wave_area);
-    longest_chunk_ = std::clamp<int64_t>(in_time, kShortestChunk, longest_sum(device));
+    longest_chunk_ = std::clamp(in_time, kShortestChunk, longest_sum(device));
   }
 
   Cut best() {
-    int64_t down = ceil_divide(sizes_.rows, tile_.rows);
-    int64_t across = ceil_divide(sizes_.columns, tile_.columns);
     if (tile_.family != Family::kBlocks || !tuning_.loops_in_runs) {
-      try_chunks(tile_.rows, tile_.columns);
+      try_tile(tile_.rows, tile_.columns);
       return best_;
     }
     // A CPU's tiles can shrink, so that its cores get equal shares.
-    const auto try_grid = [&](int64_t rows, int64_t columns) {
-      try_chunks(round_up(ceil_divide(sizes_.rows, rows), tile_.item_rows),
-                 round_up(ceil_divide(sizes_.columns, columns), tile_.item_columns));
+    const auto try_grid = [&](int64_t down, int64_t across) {
+      try_tile(round_up(ceil_divide(sizes_.rows, down), tile_.item_rows),
+               round_up(ceil_divide(sizes_.columns, across), tile_.item_columns));
     };
+    const int64_t down = ceil_divide(sizes_.rows, tile_.rows);
+    const int64_t across = ceil_divide(sizes_.columns, tile_.columns);
+    const int64_t wanted =
+        ceil_divide(round_up(down * across * sizes_.matrices, slots_), sizes_.matrices);
     try_grid(down, across);
-    const int64_t wanted = round_up(down * across * sizes_.matrices, units_);
-    try_grid(ceil_divide(wanted, across * sizes_.matrices), across);
-    try_grid(down, ceil_divide(wanted, down * sizes_.matrices));
+    for (int64_t more = 1; more * more <= wanted; more *= 2) {
+      try_grid(ceil_divide(wanted, across * more), across * more);
+      try_grid(down * more, ceil_divide(wanted, down * more));
+    }
     return best_;
   }
 
  private:
-  void try_chunks(int64_t rows, int64_t columns) {
+  void try_tile(int64_t rows, int64_t columns) {
+    if (rows > tile_.rows || columns > tile_.columns) return;
     const int64_t tiles =
         sizes_.matrices * ceil_divide(sizes_.rows, rows) * ceil_divide(sizes_.columns, columns);
     try_cut(rows, columns, tiles, 1);
-    if (!may_split_) return;
     for (const int64_t groups : kGroupsForEachUnit) {
-      const int64_t chunks =
-          std::min(groups * units_ * tile_.tiles_in_group() / tiles, sizes_.terms / kShortestChunk);
-      if (chunks > 1) try_cut(rows, columns, tiles, chunks);
+      const int64_t chunks = std::min(groups * slots_ / tiles, sizes_.terms / kShortestChunk);
+      if (may_split_ && chunks > 1) try_cut(rows, columns, tiles, chunks);
     }
   }
 
@@ -71,45 +73,60 @@ class Model {
     const int64_t slabs = ceil_divide(sizes_.terms, chunks * longest_chunk_);
     const int64_t terms = ceil_divide(sizes_.terms, chunks * slabs);
     const int64_t chunk = round_up(terms, tile_.depth);
-    const auto groups =
-        static_cast<double>(ceil_divide(tiles * chunks, units_ * tile_.tiles_in_group()));
+    const int64_t groups = ceil_divide(tiles * chunks, slots_);  // for each unit
     const auto area = static_cast<double>(rows * columns * tile_.tiles_in_group());
-    const auto done = static_cast<double>(tile_.family == Family::kBlocks ? terms : chunk);
-    const double load = groups * speed_.busy;
-    double seconds =
-        speed_.call +
-        area * (std::sqrt(load * load + speed_.lone * speed_.lone) * done + groups * speed_.finish);
-
-    const double outputs = sizes_.outputs();
+    const auto padded = static_cast<double>(tile_.family == Family::kBlocks ? terms : chunk);
+    double device =
+        area * (term_seconds(groups) * padded + static_cast<double>(groups) * speed_.finish) +
+        moved(rows, columns, groups, terms, chunks) * speed_.operand;
+    double host = speed_.call;
     if (chunks * slabs > 1) {
-      seconds += tuning_.launch_seconds + static_cast<double>(chunks) * outputs *
-                                              kBytesForEachPartial / tuning_.bytes_per_second;
+      device += tuning_.launch_seconds + static_cast<double>(chunks) * sizes_.outputs() *
+                                             kBytesForEachPartial / tuning_.bytes_per_second;
+      host *= 2;
     }
-    // CLBlast copies a result that is not whole tiles. A CPU packs the operands for each tile.
-    double elements = static_cast<double>(sizes_.matrices * (sizes_.rows + sizes_.columns)) *
-                      static_cast<double>(sizes_.terms);
-    if (tile_.is_clblast() && (sizes_.rows % rows != 0 || sizes_.columns % columns != 0))
-      elements += outputs;
-    if (tile_.family == Family::kBlocks) {
-      elements = groups * static_cast<double>((rows + columns) * tile_.tiles_in_group() * units_ *
-                                              terms * slabs);
-    }
-    seconds = seconds * static_cast<double>(slabs) + elements * speed_.operand;
+    // A GPU works while the host launches. Of equals, the one that loads it least is best.
+    const double once = tuning_.loops_in_runs
+                            ? host + device
+                            : std::max(host, device + tuning_.launch_seconds / 2) + device / 100;
+    const double seconds = once * static_cast<double>(slabs);
     if (seconds < best_.seconds) best_ = {rows, columns, chunk, chunk * chunks, seconds};
   }
 
-  bool may_split_;
+  // A unit takes its groups in turns of `resident`, and too few of them cannot hide their waits.
+  double term_seconds(int64_t groups) const {
+    const auto turn = [&](int64_t count) {
+      const double load = static_cast<double>(count) * speed_.busy;
+      return count > 0 ? std::sqrt(load * load + speed_.lone * speed_.lone) : 0;
+    };
+    const int64_t full_turns = groups / speed_.resident;
+    return static_cast<double>(full_turns) * turn(speed_.resident) + turn(groups % speed_.resident);
+  }
+
+  // Elements. Blocks pack their operands for each tile. CLBlast also copies a ragged result.
+  double moved(int64_t rows, int64_t columns, int64_t groups, int64_t terms, int64_t chunks) const {
+    if (tile_.family == Family::kBlocks) {
+      return static_cast<double>(groups * slots_) * static_cast<double>((rows + columns) * terms);
+    }
+    const bool is_ragged = sizes_.rows % rows != 0 || sizes_.columns % columns != 0;
+    return static_cast<double>(sizes_.matrices * (sizes_.rows + sizes_.columns)) *
+               static_cast<double>(terms * chunks) +
+           (tile_.is_clblast() && is_ragged ? sizes_.outputs() : 0);
+  }
+
   const Tile& tile_;
   const Speed& speed_;
   const Sizes& sizes_;
   const engine::Tuning& tuning_;
-  int64_t units_, longest_chunk_;
+  int64_t slots_;  // the tiles that give each compute unit one work-group
+  bool may_split_;
+  int64_t longest_chunk_;
   Cut best_{0, 0, 0, 0, std::numeric_limits<double>::infinity()};
 };
 
 }  // namespace
 
-// CLBlast takes a stack's matrices one at a time.
+// CLBlast takes a stack's matrices one at a time, and does not split their terms.
 Cut best_cut(const Entry& entry, const Sizes& sizes, int device, bool may_split) {
   if (!entry.tile.is_clblast()) return Model(entry, sizes, device, may_split).best();
   const Sizes one{1, sizes.rows, sizes.columns, sizes.terms};
@@ -132,16 +149,21 @@ int64_t wave_of(const Tile& tile, int device) {
 Speed estimate_speed(const Tile& tile, int device) {
   const engine::Tuning& tuning = engine::tuning_of(device);
   const double step = devices()[device].compute_units / tuning.steps_per_second;
+  const double byte = 1 / tuning.bytes_per_second, call = 1.5 * tuning.launch_seconds;
   if (tile.family == Family::kBlocks) {
     const double loads = 1.0 / tile.item_rows + static_cast<double>(tile.lanes) / tile.item_columns;
-    const double busy = step * 16 / tile.lanes * std::max(1.0, 0.8 + 0.5 * loads);
-    return {tuning.launch_seconds, busy, busy / 8, 12 * step, 1 / tuning.bytes_per_second};
+    const double busy = step * 16 / tile.lanes * std::max(1.0, 0.8 + 0.4 * loads);
+    if (tuning.loops_in_runs) return {call, busy, busy / 100, 20 * step, 1.5 * byte, 1};
+    return {call, busy, 4 * busy, 4 * busy, byte / 8, kMostResident};
   }
-  const double busy = step / 4 * (1 + 11.0 / tile.rows + 11.0 / tile.columns);
-  const double wait =
-      12000 * step / (tile.rows * tile.columns * tile.depth);  // for a round's loads
-  return {tuning.launch_seconds, busy, std::max(busy * 100 / tile.group_size, wait),
-          busy * (12 + 8 * tile.slices()), 0.1 / tuning.bytes_per_second};
+  const int item_sums = tile.item_rows * tile.item_columns;
+  const double busy = step * 0.27 * (1 + 11.0 / tile.rows + 11.0 / tile.columns);
+  return {call,
+          busy,
+          busy * 160 / tile.group_size,
+          busy * (12 + 10 * tile.slices()),
+          tile.is_clblast() ? 8 * byte : byte / 2,
+          std::clamp(32768 / (item_sums * tile.group_size), 1, kMostResident)};
 }
 
 }  // namespace clarray::blas

@@ -14,16 +14,19 @@ struct Sizes {
   int64_t matrices, rows, columns, terms;
 };
 
-// What the tuner measures, all in seconds.
+// What the tuner measures. The times are in seconds.
 struct Speed {
-  double call;     // whatever the sizes
+  double call;     // on the host, whatever the sizes
   double busy;     // for one term of one sum, on a compute unit that is full of work-groups
-  double lone;     // what that gains in quadrature on a unit with too few of them
+  double lone;     // the same for a work-group that only waits; the two add in quadrature
   double finish;   // for each sum, to start and store it
   double operand;  // for each element of the operands
+  int resident;    // the work-groups that a unit holds at once
 };
 
-inline constexpr std::pair<const char*, double Speed::*> kSpeedFields[] = {
+inline constexpr int kMostResident = 8;
+
+inline constexpr std::pair<const char*, double Speed::*> kSpeedTimes[] = {
     {"call", &Speed::call},
     {"busy", &Speed::busy},
     {"lone", &Speed::lone},

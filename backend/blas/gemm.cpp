@@ -96,8 +96,7 @@ std::optional<Array> multiply_in_tiles(const Product& product, Dtype dtype) {
                                sizes.outputs() < INT32_MAX;
   TableInUse& table = TableInUse::of(device);
   while (true) {
-    const std::optional<Choice> choice =
-        choose(table.get()->entries(dtype), sizes, device, may_use_clblast);
+    const std::optional<Choice> choice = table.choose(sizes, dtype, may_use_clblast);
     if (!choice || is_reduction_faster(sizes, choice->cut, device)) return std::nullopt;
     try {
       return product.multiply(dtype, *choice);

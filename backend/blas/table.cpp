@@ -9,6 +9,8 @@
 namespace clarray::blas {
 namespace {
 
+constexpr size_t kMostChoices = 4096;
+
 template <typename Test>
 void remove_tiles(std::vector<Entry>& entries, Test test) {
   entries.erase(std::remove_if(entries.begin(), entries.end(),
@@ -32,11 +34,11 @@ std::optional<Choice> choose(const std::vector<Entry>& entries, const Sizes& siz
 TableInUse& TableInUse::of(int device) { return runtime::per_device<TableInUse>(device); }
 
 // A list that was saved empty stays so: the tuner found no tile that works.
-TableInUse::TableInUse(int device) {
+TableInUse::TableInUse(int device) : device_(device) {
   const std::optional<Table> saved = load_table(devices()[device]);
-  Table table = saved.value_or(Table());
+  if (saved) table_ = *saved;
   for (const Dtype dtype : kTunedDtypes) {
-    std::vector<Entry>& entries = table.entries(dtype);
+    std::vector<Entry>& entries = table_.entries(dtype);
     if (saved && entries.empty()) continue;
     remove_tiles(entries, [&](const Tile& tile) { return !tile.suits(device, dtype); });
     if (!entries.empty()) continue;
@@ -44,24 +46,33 @@ TableInUse::TableInUse(int device) {
       entries.push_back({tile, estimate_speed(tile, device)});
     }
   }
-  set(std::move(table));
 }
 
-std::shared_ptr<const Table> TableInUse::get() const {
+Table TableInUse::get() const {
   const std::lock_guard lock(mutex_);
   return table_;
 }
 
 void TableInUse::set(Table table) {
   const std::lock_guard lock(mutex_);
-  table_ = std::make_shared<Table>(std::move(table));
+  table_ = std::move(table);
+  choices_.clear();
+}
+
+std::optional<Choice> TableInUse::choose(const Sizes& sizes, Dtype dtype, bool may_use_clblast) {
+  const std::lock_guard lock(mutex_);
+  if (choices_.size() >= kMostChoices) choices_.clear();
+  const std::array<int64_t, 6> key = {sizes.matrices, sizes.rows,      sizes.columns,
+                                      sizes.terms,    itemsize(dtype), may_use_clblast ? 1 : 0};
+  const auto known = choices_.find(key);
+  if (known != choices_.end()) return known->second;
+  return choices_[key] = blas::choose(table_.entries(dtype), sizes, device_, may_use_clblast);
 }
 
 void TableInUse::remove(const Tile& tile, Dtype dtype) {
   const std::lock_guard lock(mutex_);
-  Table table = *table_;
-  remove_tiles(table.entries(dtype), [&](const Tile& other) { return other == tile; });
-  table_ = std::make_shared<Table>(std::move(table));
+  remove_tiles(table_.entries(dtype), [&](const Tile& other) { return other == tile; });
+  choices_.clear();
 }
 
 }  // namespace clarray::blas

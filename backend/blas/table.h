@@ -1,7 +1,7 @@
 // The kernels that a device multiplies with, and the choice among them.
 #pragma once
 
-#include <memory>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <vector>
@@ -38,16 +38,20 @@ class TableInUse {
   static TableInUse& of(int device);
   explicit TableInUse(int device);
 
-  std::shared_ptr<const Table> get() const;
-
+  Table get() const;
   void set(Table table);
+
+  // The same sizes always get the same choice, until the table changes.
+  std::optional<Choice> choose(const Sizes& sizes, Dtype dtype, bool may_use_clblast);
 
   // Leaves out a tile that the driver has refused.
   void remove(const Tile& tile, Dtype dtype);
 
  private:
+  int device_;
   mutable std::mutex mutex_;
-  std::shared_ptr<const Table> table_;
+  Table table_;
+  std::map<std::array<int64_t, 6>, std::optional<Choice>> choices_;
 };
 
 }  // namespace clarray::blas

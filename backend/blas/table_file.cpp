@@ -36,13 +36,16 @@ Entry read_entry(const Json& json) {
   const auto family = std::find(kFamilyNames.begin(), kFamilyNames.end(), kernel);
   if (family == kFamilyNames.end()) throw Error("it names an unknown kernel");
   entry.tile.family = static_cast<Family>(family - kFamilyNames.begin());
-  for (const auto& [key, size] : kSizes) {
+  const auto count = [&](const char* key) {
     const Json& value = json.at(key);
-    if (!value.is_number_unsigned() || value > INT_MAX) fail<Error>("\"{}\" is not a size", key);
-    entry.tile.*size = value.get<int>();
-  }
+    if (!value.is_number_unsigned() || value < 1 || value > INT_MAX)
+      fail<Error>("\"{}\" is not a size", key);
+    return value.get<int>();
+  };
+  for (const auto& [key, size] : kSizes) entry.tile.*size = count(key);
+  entry.speed.resident = count("resident");
   if (!entry.tile.is_valid()) fail<Error>("{} is not a possible tile", entry.tile.name());
-  for (const auto& [key, time] : kSpeedFields) {
+  for (const auto& [key, time] : kSpeedTimes) {
     const double seconds = entry.speed.*time = json.at("seconds").at(key).get<double>();
     if (seconds < 1e-30 || seconds > 1e3) fail<Error>("\"{}\" is not a likely time", key);
   }
@@ -71,7 +74,8 @@ std::string write_table(const DeviceInfo& device, const Table& table) {
     for (const auto& [tile, speed] : table.entries(dtype)) {
       nlohmann::ordered_json json{{"kernel", kFamilyNames[static_cast<size_t>(tile.family)]}};
       for (const auto& [key, size] : kSizes) json[key] = tile.*size;
-      for (const auto& [key, time] : kSpeedFields) {
+      json["resident"] = speed.resident;
+      for (const auto& [key, time] : kSpeedTimes) {
         json["seconds"][key] = Json::parse(fmt::format("{:.3e}", speed.*time));
       }
       lines += (lines.empty() ? "\n    " : ",\n    ") + json.dump();

@@ -68,7 +68,7 @@ bool Tile::suits(int device, Dtype dtype) const {
     return false;
   }
   if (family != Family::kBlocks) {
-    const int skew = family == Family::kTiles ? 2 * std::max(4 * depth, 32) : 0;
+    const int skew = 2 * std::max(4 * depth, 32);
     const int elements = std::max((rows + columns) * depth + skew, group_size * item_columns);
     return (tuning.cooperative || is_clblast()) &&
            static_cast<uint64_t>(elements) * itemsize(dtype) <= info.local_memory;

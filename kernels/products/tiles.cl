@@ -14,14 +14,17 @@
 #define A_SIDE ROWS
 #define B_SIDE COLUMNS
 
-// The line and term of the group's Nth load. Sizes are powers of two, so these add up bit by bit.
+// The line and term of the group's Nth load. Up to eight neighbours take a run along the terms. Sizes
+// are powers of two, so these add up bit by bit.
 #define LOADS(X) (X##_SIDE * DEPTH / X##_WIDTH / GROUP)
-#define RUNS(X) ((X##_ALONG_TERMS ? DEPTH : X##_SIDE) / X##_WIDTH)
-#define LINE(X, n) (X##_ALONG_TERMS ? (n) / RUNS(X) : (n) % RUNS(X) * X##_WIDTH)
-#define TERM(X, n) (X##_ALONG_TERMS ? (n) % RUNS(X) * X##_WIDTH : (n) / RUNS(X))
+#define RUN_OF(X) (!X##_ALONG_TERMS ? X##_SIDE / X##_WIDTH : DEPTH < 8 * X##_WIDTH ? DEPTH / X##_WIDTH : 8)
+#define LINE(X, n) (X##_ALONG_TERMS ? (n) / RUN_OF(X) % X##_SIDE : (n) % RUN_OF(X) * X##_WIDTH)
+#define TERM(X, n)                                                                       \
+  (X##_ALONG_TERMS ? ((n) % RUN_OF(X) + (n) / RUN_OF(X) / X##_SIDE * RUN_OF(X)) * X##_WIDTH \
+                   : (n) / RUN_OF(X))
 
 // Where a term starts in local memory. The skew sends neighbours' transposed stores to other banks.
-#define SKEW(X) (!X##_ALONG_TERMS ? 0 : 8 * X##_WIDTH < DEPTH ? 4 : 32 * X##_WIDTH / DEPTH)
+#define SKEW(X) (X##_ALONG_TERMS ? 32 / RUN_OF(X) : 0)
 #define SPOT(X, term) ((term) * X##_SIDE + (term) / X##_WIDTH * SKEW(X))
 #define A_BASE 0
 #define B_BASE SPOT(A, DEPTH)
@@ -31,8 +34,8 @@
 #define FETCH(X, is_first)                                                                    \
   UNROLLED for (int i = 0; i < LOADS(X); ++i) {                                               \
     const clarray_index last = X##_LINES - (X##_ALONG_TERMS ? 1 : X##_WIDTH);                 \
-    const clarray_index line = X##_CORNER + (clarray_index)(LINE(X, item) + LINE(X, i * GROUP)); \
-    const clarray_index term = round + (clarray_index)(TERM(X, item) + TERM(X, i * GROUP));   \
+    const clarray_index line = X##_CORNER + (int)LINE(X, item) + LINE(X, i * GROUP); \
+    const clarray_index term = round + (int)TERM(X, item) + TERM(X, i * GROUP);   \
     X##_next[i].all = 0;                                                                      \
     if (!is_first || term >= first_term) X##_next[i].all = X##_MANY(min(line, last), term);   \
   }
@@ -58,7 +61,7 @@ $unpack
   LOCATE(tile, ROWS, COLUMNS)
 
   // Neighbours form a patch, two high by up to eight wide, and so read few distinct vectors.
-  const uint item = get_local_id(0);
+  const uint item = get_local_id(0) % GROUP;
   const uint wide = ACROSS < 8 ? ACROSS : 8;
   const uint y = item % 2 + item / (2 * wide) % (DOWN / 2) * 2;
   const uint x = item / 2 % wide + item / (wide * DOWN) % (ACROSS / wide) * wide;

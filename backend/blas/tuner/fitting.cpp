@@ -4,13 +4,15 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/command.h"
+
 namespace clarray::blas {
 namespace {
 
 constexpr int kSampleSize = 400;
 
 // A tile is kept if it takes this much off the geometric mean of the sample's times.
-constexpr double kLeastGain = 0.002;
+constexpr double kLeastGain = 0.003;
 
 // Sizes that are spread evenly on a log scale, with some stacks of small matrices.
 std::vector<Sizes> sample_sizes(int64_t side) {
@@ -30,67 +32,92 @@ std::vector<Sizes> sample_sizes(int64_t side) {
   return sample;
 }
 
-}  // namespace
-
-// A coordinate search on a log scale. The largest products count most.
-Speed fit_speed(const Tile& tile, const std::vector<Probe>& probes,
-                const std::vector<double>& seconds, int device) {
-  Entry entry{tile, estimate_speed(tile, device)};
-  const auto misfit = [&] {
+struct Fit {
+  // The estimate settles only what the timings leave open.
+  double misfit(const Speed& speed) const {
+    constexpr double kEstimateWeight = 4e-4;
+    const auto squared_log = [](double ratio) { return std::log(ratio) * std::log(ratio); };
     double total = 0;
     for (size_t n = 0; n < probes.size(); ++n) {
-      const double error =
-          std::log(best_cut(entry, probes[n].sizes, device, false).seconds / seconds[n]);
-      total += error * error * (n + 2 >= probes.size() ? 4 : 1);
+      total +=
+          probes[n].weight *
+          squared_log(best_cut({tile, speed}, probes[n].sizes, device, false).seconds / seconds[n]);
     }
+    for (const auto& [name, time] : kSpeedTimes)
+      total += kEstimateWeight * squared_log(speed.*time / estimate.*time);
     return total;
-  };
-  constexpr int kSweeps = 400;
-  constexpr double kShrink = 0.985, kLeastImprovement = 1e-6;
-  double least = misfit(), stride = 1;
-  for (int sweep = 0; sweep < kSweeps; ++sweep, stride *= kShrink) {
-    for (const auto& [name, time] : kSpeedFields) {
-      for (const double factor : {std::exp(stride), std::exp(-stride)}) {
-        const double before = std::exchange(entry.speed.*time, entry.speed.*time * factor);
-        if (const double now = misfit(); now < least - kLeastImprovement) {
-          least = now;
-        } else {
-          entry.speed.*time = before;
+  }
+
+  // One time after another, on a log scale, in ever shorter strides.
+  Speed search(int resident) const {
+    constexpr int kSweeps = 200;
+    Speed best = estimate;
+    best.resident = resident;
+    double least = misfit(best), stride = 1;
+    for (int sweep = 0; sweep < kSweeps; ++sweep, stride *= 0.97) {
+      for (const auto& [name, time] : kSpeedTimes) {
+        for (const double factor : {std::exp(stride), std::exp(-stride)}) {
+          Speed moved = best;
+          moved.*time *= factor;
+          if (const double now = misfit(moved); now < least)
+            std::tie(best, least) = std::pair(moved, now);
         }
       }
     }
+    return best;
   }
-  return entry.speed;
+
+  Tile tile;
+  Speed estimate;
+  const std::vector<Probe>& probes;
+  const std::vector<double>& seconds;
+  int device;
+};
+
+}  // namespace
+
+Speed fit_speed(const Tile& tile, const std::vector<Probe>& probes,
+                const std::vector<double>& seconds, int device) {
+  const Fit fit{tile, estimate_speed(tile, device), probes, seconds, device};
+  Speed best = fit.search(1);
+  for (int resident = 2; resident <= kMostResident && !engine::tuning_of(device).loops_in_runs;
+       ++resident) {
+    const Speed speed = fit.search(resident);
+    if (fit.misfit(speed) < fit.misfit(best)) best = speed;
+  }
+  return best;
 }
 
-// Greedily. CLBlast keeps one set of parameters, since each change of them is slow.
 std::vector<Entry> select_entries(const std::vector<Entry>& entries, int64_t side, int device) {
   const std::vector<Sizes> sample = sample_sizes(side);
   std::vector<Entry> kept;
-  const auto cost = [&] {
+  const auto cost_with = [&](const Entry& entry) {
+    std::vector<Entry> more = kept;
+    more.push_back(entry);
     double total = 0;
-    for (const Sizes& sizes : sample) total += std::log(choose(kept, sizes, device, true)->score());
+    for (const Sizes& sizes : sample) total += std::log(choose(more, sizes, device, true)->score());
     return total / kSampleSize;
   };
-  double least = INFINITY;
-  const auto add_best = [&](bool is_clblast, double least_gain) {
-    const Entry* best = nullptr;
-    double to_beat = least - least_gain;
+  const auto cheapest = [&](bool is_clblast, const auto& cost) {
+    std::pair<const Entry*, double> best{nullptr, INFINITY};
     for (const Entry& entry : entries) {
-      if (entry.tile.is_clblast() != is_clblast) continue;
-      kept.push_back(entry);
-      if (const double now = cost(); now < to_beat)
-        std::tie(best, to_beat) = std::pair(&entry, now);
-      kept.pop_back();
+      if (entry.tile.is_clblast() == is_clblast && cost(entry) < best.second)
+        best = {&entry, cost(entry)};
     }
-    if (best == nullptr) return false;
-    kept.push_back(*best);
-    least = to_beat;
-    return true;
+    return best;
   };
-  while (add_best(false, kLeastGain)) {
+  double least = INFINITY;
+  for (auto next = cheapest(false, cost_with); next.second < least - kLeastGain;
+       next = cheapest(false, cost_with)) {
+    kept.push_back(*next.first);
+    least = next.second;
   }
-  add_best(true, 0);
+
+  // CLBlast serves large products, with one set of parameters, since each change of them is slow.
+  const Entry* clblast = cheapest(true, [&](const Entry& entry) {
+                           return best_cut(entry, {1, side, side, side}, device).seconds;
+                         }).first;
+  if (clblast != nullptr && cost_with(*clblast) < least) kept.push_back(*clblast);
   return kept;
 }
 

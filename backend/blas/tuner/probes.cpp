@@ -1,6 +1,7 @@
 #include "blas/tuner/probes.h"
 
 #include <chrono>
+#include <cmath>
 
 #include "blas/gemm.h"
 #include "clarray/fusion.h"
@@ -62,7 +63,7 @@ Probes::Probes(int device, Dtype dtype) : device_(device), dtype_(dtype) {
   const uint64_t most_bytes =
       std::min(info.memory / kMemoryPart / kSquares, info.max_allocation / 4);
   for (fill(kSmallestSide); side_ < kLargestSide; fill(2 * side_)) {
-    const std::pair<Array, Array> pair = operands({{1, side_, side_, side_}, false}, 0);
+    const std::pair<Array, Array> pair = operands({{1, side_, side_, side_}}, 0);
     const auto multiply = [&] { return gemm(pair.first, pair.second, dtype); };
     time_calls(device, 1, multiply);
     if (std::min(time_calls(device, 1, multiply), time_calls(device, 1, multiply)) > kLongSeconds ||
@@ -70,16 +71,27 @@ Probes::Probes(int device, Dtype dtype) : device_(device), dtype_(dtype) {
       break;
     }
   }
+}
+
+std::vector<Probe> Probes::list(const Tile& tile) const {
+  constexpr double kLargeWeight = 4;
   const int64_t s = side_, thin = std::max<int64_t>(s / 64, 16);
-  list_ = {{{1, s / 16, s / 16, s / 16}, false},
-           {{1, s / 8, s / 8, s / 8}, false},
-           {{1, 2 * thin, s / 8, s}, false},
-           {{1, s / 4, s / 4, s / 4}, false},
-           {{1, s, s, thin}, false},
-           {{1, thin, s, s}, false},
-           {{1, s / 2 - 1, s / 2 - 3, s / 2 + 1}, true},
-           {{1, s / 2, s / 2, s / 2}, false},
-           {{1, s, s, s}, false}};
+  std::vector<Probe> probes;
+  for (int64_t n = s / 32; n <= s; n *= 2)
+    probes.push_back({{1, n, n, n}, false, 2 * n >= s ? kLargeWeight : 1});
+  probes.push_back({{1, s, s, thin}});
+  probes.push_back({{1, thin, s, s}});
+  probes.push_back({{1, s / 2 - 1, s / 2 - 3, s / 2 + 1}, true});
+  if (engine::tuning_of(device_).loops_in_runs) return probes;
+
+  // These give each compute unit one work-group, then two, and so on.
+  for (int64_t groups = 1; groups <= kMostResident; ++groups) {
+    const int64_t tiles = groups * devices()[device_].compute_units * tile.tiles_in_group();
+    const auto down = static_cast<int64_t>(std::sqrt(tiles));
+    probes.push_back(
+        {{1, std::min(down * tile.rows, s), std::min(tiles / down * tile.columns, s), s / 2}});
+  }
+  return probes;
 }
 
 void Probes::fill(int64_t side) {

@@ -11,7 +11,8 @@ namespace clarray::blas {
 
 struct Probe {
   Sizes sizes;
-  bool is_transposed;  // both operands are
+  bool is_transposed = false;  // both operands are
+  double weight = 1;           // in the fit
 };
 
 // Its operands are small whole numbers, so every right kernel gives the same exact result.
@@ -22,8 +23,8 @@ class Probes {
   // Of the largest square, which takes the device a few milliseconds.
   int64_t side() const { return side_; }
 
-  // Those to time, the smallest first.
-  const std::vector<Probe>& list() const { return list_; }
+  // Those to time a tile on. The first is small, and the squares grow.
+  std::vector<Probe> list(const Tile& tile) const;
 
   // Each check takes other operands, so that a result left in reused memory cannot pass.
   bool is_right(const Probe& probe, const Choice& choice);
@@ -37,7 +38,6 @@ class Probes {
   int device_;
   Dtype dtype_;
   int64_t side_ = 0;
-  std::vector<Probe> list_;
   std::mt19937 random_;
   std::vector<int8_t> host_;
   std::optional<Array> values_;

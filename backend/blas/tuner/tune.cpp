@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cmath>
+#include <map>
 
 #include "blas/candidates.h"
 #include "blas/table_file.h"
@@ -50,8 +51,7 @@ class Tuner {
         dtype_(dtype),
         clock_(clock),
         deadline_(deadline),
-        probes_(device, dtype),
-        best_seconds_(probes_.list().size(), INFINITY) {}
+        probes_(device, dtype) {}
 
   // Replaces the entries. They are tried first, and those that there is no time for still compete.
   void run(std::vector<Entry>& entries, TuneReport& report) {
@@ -80,6 +80,7 @@ class Tuner {
   struct Trial {
     Tile tile;
     TuneTrial summary;
+    std::vector<Probe> probes;
     std::vector<double> seconds;  // for each probe so far
   };
 
@@ -90,9 +91,8 @@ class Tuner {
     return found != items.end() ? &*found : nullptr;
   }
 
-  bool is_complete(const Trial& trial) const {
-    return trial.summary.outcome == Outcome::kSlower &&
-           trial.seconds.size() == probes_.list().size();
+  static bool is_complete(const Trial& trial) {
+    return trial.summary.outcome == Outcome::kSlower && trial.seconds.size() == trial.probes.size();
   }
 
   // False if there is no time, going by the longest trial of its kind. The first is always made.
@@ -100,7 +100,8 @@ class Tuner {
     double& longest = longest_trial_[tile.is_clblast() ? 1 : 0];
     const double start = clock_.seconds();
     if (!trials_.empty() && start + std::max(longest, longest_trial_[0]) > deadline_) return false;
-    measure(trials_.emplace_back(Trial{tile, {dtype_, tile.name(), Outcome::kSlower, "", 0}}));
+    measure(trials_.emplace_back(
+        Trial{tile, {dtype_, tile.name(), Outcome::kSlower, "", 0}, probes_.list(tile)}));
     longest = std::max(longest, clock_.seconds() - start);
     return true;
   }
@@ -108,11 +109,11 @@ class Tuner {
   void measure(Trial& trial) {
     const std::string label = fmt::format("{} {}", name_of(dtype_), trial.summary.kernel);
     const bool is_first = trial.seconds.empty();
-    for (size_t n = 0; n < probes_.list().size(); ++n) {
+    for (size_t n = 0; n < trial.probes.size(); ++n) {
       clock_.show(label);
       try {
         if (is_first && n == 0 && !check(trial, kAwkward, 2 * trial.tile.depth)) return;
-        if (is_first && !check(trial, probes_.list()[n])) return;
+        if (is_first && !check(trial, trial.probes[n])) return;
         if (!time(trial, n)) return;
       } catch (const Error& error) {
         trial.summary.outcome = Outcome::kFailed;
@@ -138,18 +139,18 @@ class Tuner {
 
   // Returns whether the kernel is worth going on with.
   bool time(Trial& trial, size_t n) {
-    const Probe& probe = probes_.list()[n];
+    const Probe& probe = trial.probes[n];
     const double seconds = probes_.seconds(probe, choice_for(trial.tile, probe));
     if (n == trial.seconds.size()) trial.seconds.push_back(seconds);
     const double least = trial.seconds[n] = std::min(trial.seconds[n], seconds);
-    trial.summary.flops = 2 * probe.sizes.steps() / least;
-    best_seconds_[n] = std::min(best_seconds_[n], least);
 
     // Only a large square shows that a kernel is slow at everything.
-    const bool is_square =
-        probe.sizes.rows == probe.sizes.terms && probe.sizes.rows == probe.sizes.columns;
-    const bool is_hopeless =
-        is_square && least > std::max(kNoticeableSeconds, kHopelessRatio * best_seconds_[n]);
+    const auto [matrices, rows, columns, terms] = probe.sizes;
+    if (rows != columns || rows != terms) return true;
+    trial.summary.flops = std::max(trial.summary.flops, 2 * probe.sizes.steps() / least);
+    double& best = best_seconds_.try_emplace(rows, least).first->second;
+    best = std::min(best, least);
+    const bool is_hopeless = least > std::max(kNoticeableSeconds, kHopelessRatio * best);
     is_clblast_hopeless_ = is_clblast_hopeless_ || (is_hopeless && trial.tile.is_clblast());
     return !is_hopeless;
   }
@@ -160,8 +161,7 @@ class Tuner {
     double change = 0, count = 0;
     for (const Trial& trial : trials_) {
       if (!is_complete(trial)) continue;
-      entries.push_back(
-          {trial.tile, fit_speed(trial.tile, probes_.list(), trial.seconds, device_)});
+      entries.push_back({trial.tile, fit_speed(trial.tile, trial.probes, trial.seconds, device_)});
       if (const Entry* before = find(old, trial.tile)) {
         change += std::log(entries.back().speed.busy / before->speed.busy);
         ++count;
@@ -169,7 +169,7 @@ class Tuner {
     }
     for (Entry entry : old) {
       if (find(trials_, entry.tile) != nullptr) continue;
-      for (const auto& [name, field] : kSpeedFields)
+      for (const auto& [name, field] : kSpeedTimes)
         entry.speed.*field *= std::exp(change / std::max(count, 1.0));
       entries.push_back(entry);
     }
@@ -182,8 +182,8 @@ class Tuner {
   double deadline_;
   Probes probes_;
   std::vector<Trial> trials_;
-  std::vector<double> best_seconds_;       // for each probe
-  std::array<double, 2> longest_trial_{};  // of our own kernels, and of CLBlast's
+  std::map<int64_t, double> best_seconds_;  // by the side of the square
+  std::array<double, 2> longest_trial_{};   // of our own kernels, and of CLBlast's
   bool is_clblast_hopeless_ = false;
 };
 
@@ -199,7 +199,7 @@ TuneReport tune(const TuneOptions& options, int device) {
   blas::TableInUse& in_use = blas::TableInUse::of(device);
   const DeviceInfo& info = devices()[device];
   TuneReport report{blas::prepare_table_folder(info).u8string()};
-  blas::Table table = *in_use.get();
+  blas::Table table = in_use.get();
   for (const Dtype dtype : blas::kTunedDtypes) {
     const bool is_float32 = dtype == Dtype::kFloat32;
     if (!is_float32 && (!info.fp64 || clock.seconds() >= options.seconds)) break;

@@ -32,7 +32,7 @@ struct TuneTrial {
   std::string kernel;
   Outcome outcome;
   std::string problem;  // if it was wrong or failed
-  double flops;         // each second, on the largest product that it finished
+  double flops;         // each second, on the square product that suits it best
 };
 
 struct TuneReport {
