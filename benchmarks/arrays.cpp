@@ -101,8 +101,9 @@ BENCHMARK_CAPTURE(streaming, var, 1, [](In a, In) { return var(a); })->Apply(len
 BENCHMARK_CAPTURE(streaming, distance, 2, [](In a, In b) {
   return sum(square(a - b));
 })->Apply(lengths);
-BENCHMARK_CAPTURE(product, matmul, [](In a, In b, In) { return matmul(a, b); })->Apply(shapes);
+// CLBlast goes first, since clarray may change its parameters for the whole process.
 BENCHMARK_CAPTURE(product, clblast, multiply_with_clblast)->Apply(shapes);
+BENCHMARK_CAPTURE(product, matmul, [](In a, In b, In) { return matmul(a, b); })->Apply(shapes);
 
 }  // namespace
 }  // namespace clarray

@@ -76,9 +76,10 @@ class Model {
     const int64_t groups = ceil_divide(tiles * chunks, slots_);  // for each unit
     const auto area = static_cast<double>(rows * columns * tile_.tiles_in_group());
     const auto padded = static_cast<double>(tile_.family == Family::kBlocks ? terms : chunk);
-    double device =
-        area * (term_seconds(groups) * padded + static_cast<double>(groups) * speed_.finish) +
-        moved(rows, columns, groups, terms, chunks) * speed_.operand;
+    const double summing =
+        area * (term_seconds(groups) * padded + static_cast<double>(groups) * speed_.finish);
+    const double moving = moved(rows, columns, groups, terms, chunks) * speed_.operand;
+    double device = tile_.family == Family::kTiles ? std::max(summing, moving) : summing + moving;
     double host = speed_.call;
     if (chunks * slabs > 1) {
       device += tuning_.launch_seconds + static_cast<double>(chunks) * sizes_.outputs() *
@@ -103,7 +104,8 @@ class Model {
     return static_cast<double>(full_turns) * turn(speed_.resident) + turn(groups % speed_.resident);
   }
 
-  // Elements. Blocks pack their operands for each tile. CLBlast also copies a ragged result.
+  // In elements. Only tiles load while they sum. Blocks pack their operands for each tile, and
+  // CLBlast copies them, and a ragged result too.
   double moved(int64_t rows, int64_t columns, int64_t groups, int64_t terms, int64_t chunks) const {
     if (tile_.family == Family::kBlocks) {
       return static_cast<double>(groups * slots_) * static_cast<double>((rows + columns) * terms);
@@ -162,7 +164,7 @@ Speed estimate_speed(const Tile& tile, int device) {
           busy,
           busy * 160 / tile.group_size,
           busy * (12 + 10 * tile.slices()),
-          tile.is_clblast() ? 8 * byte : byte / 2,
+          tile.is_clblast() ? 8 * byte : 2 * byte,
           std::clamp(32768 / (item_sums * tile.group_size), 1, kMostResident)};
 }
 

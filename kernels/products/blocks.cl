@@ -9,9 +9,16 @@
 #define VECTORS (ITEM_COLUMNS / LANES)
 #define RUN COLUMNS
 
+// Most of a CPU's loops are short, and to unroll or vectorise them would only slow the compile.
+#if defined(__clang_major__) && __clang_major__ >= 8
+#define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
+#else
+#define ROLLED
+#endif
+
 // Loops with fixed bounds keep a lone block's arrays in registers.
 #if CLARRAY_CPU
-#define FOR(i, count, most, step) for (int i = 0; i < (count); i += (step))
+#define FOR(i, count, most, step) ROLLED for (int i = 0; i < (count); i += (step))
 #else
 #define FOR(i, count, most, step) UNROLLED for (int i = 0; i < (most); i += (step)) if (i < (count))
 #endif
@@ -37,28 +44,28 @@
 // block's terms over the cache.
 #if A_ALONG_TERMS
 #define A_PITCH (DEPTH / LANES)
-#define A_PACKED(row, term) ((SUM*)a)[(row) * A_PITCH * LANES + (term)]
+#define A_SPOT(row, term) ((row) * A_PITCH * LANES + (term))
 #else
 #define A_PITCH ((ROWS + LANES - 1) / LANES | 1)
-#define A_PACKED(row, term) ((SUM*)a)[(term) * A_PITCH * LANES + (row)]
+#define A_SPOT(row, term) ((term) * A_PITCH * LANES + (row))
 #endif
 
 // PoCL ignores `prefetch`.
-#if !CLARRAY_CPU
-#define HINT(address)
-#elif defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define HINT(address) __builtin_prefetch((const void*)(size_t)(address))
 #else
 #define HINT(address) prefetch((__global const uchar*)(address), 1)
 #endif
 #define CACHE_LINE (int)(64 / sizeof(SUM))
 
-// Asks for part number `part` of what will be packed next, which is `share` runs of memory.
-#define HINT_AT(X, line, lines, term, terms, part, share)                                   \
-  for (int run = (part) * share; run < min(((part) + 1) * share, X##_ALONG_TERMS ? lines : terms); ++run) { \
-    for (int n = 0; n < (X##_ALONG_TERMS ? terms : lines) + CACHE_LINE - 1; n += CACHE_LINE) { \
+// Asks the cache for one part of the `lines` by `terms` that will be packed next. A part is `share`
+// runs of memory.
+#define HINT_AT(X, line, lines, term, terms, part, share)                                      \
+  FOR(i, min(share, (X##_ALONG_TERMS ? lines : terms) - (part) * share), 0, 1) {               \
+    const int run = (part) * share + i;                                                        \
+    FOR(n, (X##_ALONG_TERMS ? terms : lines) + CACHE_LINE - 1, 0, CACHE_LINE) {                \
       HINT(X##_ADDRESS((line) + (X##_ALONG_TERMS ? run : n), (term) + (X##_ALONG_TERMS ? n : run))); \
-    }                                                                                       \
+    }                                                                                          \
   }
 
 void transpose(VECTOR* square) {
@@ -140,9 +147,10 @@ $unpack
           }
         }
         FOR(t, depth, DEPTH, 1) {
+          const SUM* factors = (const SUM*)a + A_SPOT(y, t);
           UNROLLED for (int i = 0; i < ITEM_ROWS; ++i) {
             UNROLLED for (int j = 0; j < VECTORS; ++j) {
-              block[i][j] = multiply_add(A_PACKED(y + i, t), b[t][j], block[i][j]);
+              block[i][j] = multiply_add(factors[A_SPOT(i, 0)], b[t][j], block[i][j]);
             }
           }
         }

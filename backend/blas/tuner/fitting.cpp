@@ -12,7 +12,7 @@ namespace {
 constexpr int kSampleSize = 400;
 
 // A tile is kept if it takes this much off the geometric mean of the sample's times.
-constexpr double kLeastGain = 0.003;
+constexpr double kLeastGain = 0.0015;
 
 // Sizes that are spread evenly on a log scale, with some stacks of small matrices.
 std::vector<Sizes> sample_sizes(int64_t side) {
