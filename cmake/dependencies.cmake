@@ -31,7 +31,8 @@ if(missing)
   list(JOIN missing ", " missing)
   message(FATAL_ERROR
     "clarray needs ${missing}. Install with\n"
-    "  Debian, Ubuntu: sudo apt install ocl-icd-opencl-dev opencl-clhpp-headers libclblast-dev libfmt-dev nlohmann-json3-dev\n"
+    "  Debian, Ubuntu: sudo apt install ocl-icd-opencl-dev opencl-clhpp-headers libclblast-dev "
+    "libfmt-dev nlohmann-json3-dev\n"
     "  macOS: brew install opencl-headers opencl-clhpp-headers clblast fmt nlohmann-json\n"
     "  Windows: vcpkg install opencl clblast fmt nlohmann-json, as docs/building.md describes")
 endif()
