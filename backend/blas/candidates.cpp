@@ -42,8 +42,9 @@ const std::vector<Tile> kGpuOthers = {
 const std::vector<Tile> kEmbeddedDefaults = {{kBlocks, 4, 4, 4, 4, 4, 4, 64}};
 
 const std::vector<Tile> kEmbeddedOthers = {
-    {kBlocks, 8, 4, 4, 8, 4, 4, 64}, {kBlocks, 4, 8, 4, 4, 8, 4, 64},  {kBlocks, 8, 8, 4, 8, 8, 4, 64},
-    {kBlocks, 4, 4, 4, 4, 4, 4, 16}, {kBlocks, 4, 4, 4, 4, 4, 4, 256}, {kBlocks, 2, 4, 4, 2, 4, 4, 64},
+    {kBlocks, 8, 4, 4, 8, 4, 4, 64}, {kBlocks, 4, 4, 4, 4, 4, 4, 16}, {kBlocks, 8, 8, 4, 8, 8, 4, 64},
+    {kBlocks, 8, 4, 4, 8, 4, 4, 16}, {kBlocks, 4, 8, 4, 4, 8, 4, 64}, {kBlocks, 4, 4, 4, 4, 4, 4, 256},
+    {kBlocks, 2, 4, 4, 2, 4, 4, 64},
 };
 // clang-format on
 
@@ -110,13 +111,26 @@ std::vector<Tile> default_tiles(int device, Dtype dtype) {
 
 std::vector<Tile> candidate_tiles(int device, Dtype dtype) {
   std::vector<Tile> tiles = default_tiles(device, dtype);
-  if (const std::optional<Tile> stock = stock_clblast_tile(device, dtype)) tiles.push_back(*stock);
-  if (engine::tuning_of(device).loops_in_runs) {
+  const auto add = [&](const std::vector<Tile>& more) {
+    add_suitable(tiles, more, device, dtype, kMostSumBytes);
+  };
+  const engine::Tuning& tuning = engine::tuning_of(device);
+  if (tuning.loops_in_runs) {
     const std::vector<Tile> others = cpu_tiles(kCpuOthers, device, dtype);
     tiles.insert(tiles.end(), others.begin(), others.end());
+  } else if (!tuning.cooperative) {
+    add(kEmbeddedOthers);
   }
-  for (const auto* others : {&kGpuDefaults, &kGpuOthers, &kEmbeddedDefaults, &kEmbeddedOthers}) {
-    add_suitable(tiles, *others, device, dtype, kMostSumBytes);
+  if (const std::optional<Tile> stock = stock_clblast_tile(device, dtype)) tiles.push_back(*stock);
+  for (const auto* others : {&kGpuDefaults, &kGpuOthers, &kEmbeddedDefaults, &kEmbeddedOthers})
+    add(*others);
+  return tiles;
+}
+
+std::vector<Tile> fallback_tiles(int device, Dtype dtype) {
+  std::vector<Tile> tiles;
+  for (Tile tile = kEmbeddedDefaults.front(); tile.group_size > 0; tile.group_size /= 4) {
+    if (tile.suits(device, dtype)) tiles.push_back(tile);
   }
   return tiles;
 }

@@ -2,7 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <unordered_set>
+#include <set>
+#include <tuple>
 
 #include "blas/refusal.h"
 #include "clarray/fusion.h"
@@ -14,6 +15,7 @@
 #include "ops/builtin.h"
 #include "runtime/kernel_files.h"
 #include "runtime/per_device.h"
+#include "runtime/status.h"
 
 namespace clarray::blas {
 namespace {
@@ -53,34 +55,50 @@ ops::Recipe recipe_for(const Loader& loader, const Tile& tile, Dtype dtype) {
   return {result, body, {}};
 }
 
-// The bodies that a device is known to run.
+// The kernels that a device is known to run.
 class Proven {
  public:
+  // A body's kernel also depends on the result's dtype, and on whether its rows are whole vectors.
+  using Key = std::tuple<const dialect::Body*, Dtype, bool>;
+
   explicit Proven(int /*device*/) {}
 
-  bool has(const dialect::Body* body) {
+  bool has(const Key& key) {
     const std::lock_guard lock(mutex_);
-    return bodies_.count(body) > 0;
+    return keys_.count(key) > 0;
   }
-  void add(const dialect::Body* body) {
+  void add(const Key& key) {
     const std::lock_guard lock(mutex_);
-    bodies_.insert(body);
+    keys_.insert(key);
   }
 
  private:
   std::mutex mutex_;
-  std::unordered_set<const dialect::Body*> bodies_;
+  std::set<Key> keys_;
 };
 
-// A body's first launch is awaited, so that another tile can take over if it is refused.
-void submit(std::string_view op, engine::KernelCommand command, int device) {
-  Proven& proven = runtime::per_device<Proven>(device);
-  const dialect::Body* body = command.body.get();
-  if (proven.has(body)) return engine::submit(op, std::move(command));
-  flush(device);  // or an earlier op's failure would pass for a refusal
+// A kernel's first launch is awaited, so that another tile can take over if it is refused.
+void submit(std::string_view op, engine::KernelCommand command, const Array& result) {
+  Proven& proven = runtime::per_device<Proven>(result.device());
+  const Proven::Key key{command.body.get(), result.dtype(),
+                        result.shape().back() % engine::kCoreVector == 0};
+  if (proven.has(key)) return engine::submit(op, std::move(command));
+  flush(result.device());  // or an earlier op's failure would pass for a refusal
   command.is_untried = true;
-  noting_refusal([&] { engine::submit(op, std::move(command)); });
-  proven.add(body);
+  try {
+    engine::submit(op, std::move(command));
+  } catch (const CompileError& error) {
+    throw Refusal(error.what());
+  } catch (const DeviceError& error) {
+    if (runtime::is_refused_group(error.status)) throw Refusal(error.what());
+    throw;
+  } catch (const OutOfMemoryError&) {
+    // Drivers say the same of a kernel with too many registers. Another kernel tells them apart.
+    engine::copy(op, result, 0);
+    flush(result.device());
+    throw Refusal("the driver lacks the resources for the kernel");
+  }
+  proven.add(key);
 }
 
 }  // namespace
@@ -104,7 +122,7 @@ Array run_core(std::string_view op, const Loader& loader, const Dims& shape, Dty
   command.grid = {ceil_divide(tiles, tile.tiles_in_group()), wave_of(tile, device),
                   static_cast<double>(tiles * cut.tile_rows * cut.tile_columns) *
                       static_cast<double>(std::min(terms, cut.chunk))};
-  submit(op, std::move(command), device);
+  submit(op, std::move(command), c);
   if (chunks == 1) return c;
   const Array total(shape, stored, device);
   sum(c, {Dims{0}, false, c.dtype(), reshape(total, {matrices * rows, columns})});

@@ -1,5 +1,7 @@
 #include "blas/gemm.h"
 
+#include <fmt/core.h>
+
 #include "array/layout.h"
 #include "blas/clblast_gemm.h"
 #include "blas/matrices.h"
@@ -9,6 +11,7 @@
 #include "engine/command.h"
 #include "engine/tuning.h"
 #include "ops/reduction.h"
+#include "runtime/status.h"
 
 namespace clarray::blas {
 namespace {
@@ -95,12 +98,18 @@ std::optional<Array> multiply_in_tiles(const Product& product, Dtype dtype) {
   const bool may_use_clblast = suits_clblast(product.a, dtype) && suits_clblast(product.b, dtype) &&
                                sizes.outputs() < INT32_MAX;
   TableInUse& table = TableInUse::of(device);
-  while (true) {
+  for (std::string refusal;;) {
     const std::optional<Choice> choice = table.choose(sizes, dtype, may_use_clblast);
+    if (!choice && !refusal.empty()) {
+      runtime::warn(fmt::format(
+          "the driver refuses every kernel for products of {}, so they will be slow: {}",
+          name_of(dtype), refusal));
+    }
     if (!choice || is_reduction_faster(sizes, choice->cut, device)) return std::nullopt;
     try {
       return product.multiply(dtype, *choice);
-    } catch (const Refusal&) {
+    } catch (const Refusal& error) {
+      refusal = error.what();
       table.remove(choice->tile, dtype);
     }
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "clarray/error.h"
-#include "runtime/status.h"
 
 namespace clarray::blas {
 
@@ -10,18 +9,5 @@ class Refusal : public Error {
  public:
   using Error::Error;
 };
-
-// Calls `launch`, and turns the errors that say so into a Refusal.
-template <typename Launch>
-void noting_refusal(const Launch& launch) {
-  try {
-    launch();
-  } catch (const CompileError& error) {
-    throw Refusal(error.what());
-  } catch (const DeviceError& error) {
-    if (runtime::is_refused_group(error.status)) throw Refusal(error.what());
-    throw;
-  }
-}
 
 }  // namespace clarray::blas

@@ -33,15 +33,16 @@ std::optional<Choice> choose(const std::vector<Entry>& entries, const Sizes& siz
 
 TableInUse& TableInUse::of(int device) { return runtime::per_device<TableInUse>(device); }
 
-// A list that was saved empty stays so: the tuner found no tile that works.
-TableInUse::TableInUse(int device) : device_(device) {
-  const std::optional<Table> saved = load_table(devices()[device]);
-  if (saved) table_ = *saved;
+// A list that was saved empty stays so: the tuner found no tile that is right.
+TableInUse::TableInUse(int device)
+    : device_(device), table_(load_table(devices()[device]).value_or(Table{{}, {true, true}})) {
   for (const Dtype dtype : kTunedDtypes) {
     std::vector<Entry>& entries = table_.entries(dtype);
-    if (saved && entries.empty()) continue;
+    bool& is_untuned = table_.is_untuned[Table::place(dtype)];
+    if (entries.empty() && !is_untuned) continue;
     remove_tiles(entries, [&](const Tile& tile) { return !tile.suits(device, dtype); });
-    if (!entries.empty()) continue;
+    is_untuned = entries.empty();
+    if (!is_untuned) continue;
     for (const Tile& tile : default_tiles(device, dtype)) {
       entries.push_back({tile, estimate_speed(tile, device)});
     }
@@ -56,23 +57,42 @@ Table TableInUse::get() const {
 void TableInUse::set(Table table) {
   const std::lock_guard lock(mutex_);
   table_ = std::move(table);
+  refused_.clear();
   choices_.clear();
 }
 
 std::optional<Choice> TableInUse::choose(const Sizes& sizes, Dtype dtype, bool may_use_clblast) {
   const std::lock_guard lock(mutex_);
   if (choices_.size() >= kMostChoices) choices_.clear();
-  const std::array<int64_t, 6> key = {sizes.matrices, sizes.rows,      sizes.columns,
-                                      sizes.terms,    itemsize(dtype), may_use_clblast ? 1 : 0};
+  const std::array<int64_t, 6> key = {
+      sizes.matrices,         sizes.rows, sizes.columns, sizes.terms, static_cast<int64_t>(dtype),
+      may_use_clblast ? 1 : 0};
   const auto known = choices_.find(key);
   if (known != choices_.end()) return known->second;
-  return choices_[key] = blas::choose(table_.entries(dtype), sizes, device_, may_use_clblast);
+  return choices_[key] = blas::choose(usable(dtype), sizes, device_, may_use_clblast);
 }
 
 void TableInUse::remove(const Tile& tile, Dtype dtype) {
   const std::lock_guard lock(mutex_);
-  remove_tiles(table_.entries(dtype), [&](const Tile& other) { return other == tile; });
+  refused_[dtype].push_back(tile);
   choices_.clear();
+}
+
+std::vector<Entry> TableInUse::usable(Dtype dtype) const {
+  std::vector<Entry> entries = table_.entries(dtype);
+  const auto refused = refused_.find(dtype);
+  if (refused == refused_.end() && !table_.is_untuned[Table::place(dtype)]) return entries;
+  const auto is_refused = [&](const Tile& tile) {
+    return refused != refused_.end() &&
+           std::count(refused->second.begin(), refused->second.end(), tile) > 0;
+  };
+  remove_tiles(entries, is_refused);
+  const auto is_ours = [](const Entry& entry) { return !entry.tile.is_clblast(); };
+  for (const Tile& tile : fallback_tiles(device_, dtype)) {
+    if (std::any_of(entries.begin(), entries.end(), is_ours)) break;
+    if (!is_refused(tile)) entries.push_back({tile, estimate_speed(tile, device_)});
+  }
+  return entries;
 }
 
 }  // namespace clarray::blas

@@ -12,10 +12,12 @@ namespace clarray::blas {
 
 // For sums of four bytes and of eight.
 struct Table {
-  std::vector<Entry>& entries(Dtype dtype) { return by_size[itemsize(dtype) / 8]; }
-  const std::vector<Entry>& entries(Dtype dtype) const { return by_size[itemsize(dtype) / 8]; }
+  std::vector<Entry>& entries(Dtype dtype) { return by_size[place(dtype)]; }
+  const std::vector<Entry>& entries(Dtype dtype) const { return by_size[place(dtype)]; }
+  static int place(Dtype dtype) { return itemsize(dtype) / 8; }
 
   std::array<std::vector<Entry>, 2> by_size;
+  std::array<bool, 2> is_untuned{};  // so the defaults serve
 };
 
 inline constexpr std::array kTunedDtypes = {Dtype::kFloat32, Dtype::kFloat64};
@@ -44,13 +46,16 @@ class TableInUse {
   // The same sizes always get the same choice, until the table changes.
   std::optional<Choice> choose(const Sizes& sizes, Dtype dtype, bool may_use_clblast);
 
-  // Leaves out a tile that the driver has refused.
+  // Leaves out a tile that the driver has refused for one dtype.
   void remove(const Tile& tile, Dtype dtype);
 
  private:
+  std::vector<Entry> usable(Dtype dtype) const;
+
   int device_;
   mutable std::mutex mutex_;
   Table table_;
+  std::map<Dtype, std::vector<Tile>> refused_;
   std::map<std::array<int64_t, 6>, std::optional<Choice>> choices_;
 };
 

@@ -1,7 +1,6 @@
 #include "blas/table_file.h"
 
 #include <climits>
-#include <cstdio>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -10,6 +9,7 @@
 #include "runtime/files.h"
 #include "runtime/hash.h"
 #include "runtime/kernel_files.h"
+#include "runtime/status.h"
 
 namespace clarray::blas {
 namespace {
@@ -21,6 +21,7 @@ using Json = nlohmann::json;
 constexpr int kFormat = 1;
 
 constexpr uintmax_t kMostBytes = 1 << 20;
+constexpr size_t kLongestCause = 200;
 
 constexpr std::pair<const char*, int Tile::*> kSizes[] = {{"rows", &Tile::rows},
                                                           {"columns", &Tile::columns},
@@ -56,8 +57,11 @@ Table read_table(const Json& json) {
   if (json.at("format") != kFormat) fail<Error>("this release reads only format {}", kFormat);
   Table table;
   for (const Dtype dtype : kTunedDtypes) {
-    const auto& entries = json.at(std::string(name_of(dtype))).get_ref<const Json::array_t&>();
-    for (const Json& entry : entries) table.entries(dtype).push_back(read_entry(entry));
+    const Json& entries = json.at(std::string(name_of(dtype)));
+    table.is_untuned[Table::place(dtype)] = entries.is_null();
+    if (entries.is_null()) continue;
+    for (const Json& entry : entries.get_ref<const Json::array_t&>())
+      table.entries(dtype).push_back(read_entry(entry));
   }
   return table;
 }
@@ -80,7 +84,8 @@ std::string write_table(const DeviceInfo& device, const Table& table) {
       }
       lines += (lines.empty() ? "\n    " : ",\n    ") + json.dump();
     }
-    text += fmt::format(",\n  \"{}\": [{}\n  ]", name_of(dtype), lines);
+    text += fmt::format(",\n  \"{}\": {}", name_of(dtype),
+                        table.is_untuned[Table::place(dtype)] ? "null" : "[" + lines + "\n  ]");
   }
   return text + "\n}\n";
 }
@@ -116,15 +121,19 @@ std::optional<Table> load_table(const DeviceInfo& device) {
   const fs::path path = table_path(device);
   if (std::error_code error; fs::exists(path, error)) {
     try {
+      if (fs::is_directory(path)) throw Error("it is a directory");
       if (fs::file_size(path) > kMostBytes) throw Error("it is larger than 1 MB");
       std::ifstream file(path, std::ios::binary);
       if (!file) throw Error("it cannot be opened");
       return read_table(Json::parse(file));
     } catch (const std::exception& problem) {
-      std::fprintf(stderr,
-                   "clarray: the tuning file %s is not used: %.200s. Run `python -m clarray tune` "
-                   "again, or delete it.\n",
-                   path.u8string().c_str(), problem.what());
+      // The parser quotes the file, which may hold anything.
+      std::string cause = std::string(problem.what()).substr(0, kLongestCause);
+      std::replace_if(
+          cause.begin(), cause.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+      runtime::warn(fmt::format(
+          "the tuning file {} is not used: {}. Run `python -m clarray tune` again, or delete it.",
+          path.u8string(), cause));
     }
   }
   const std::string shipped = fmt::format("tuning/{}.json", file_stem(device));
@@ -136,6 +145,8 @@ fs::path prepare_table_folder(const DeviceInfo& device) {
   const fs::path path = table_path(device);
   if (path.empty()) throw Error("tune: there is no folder to save in; set CLARRAY_CACHE_DIR");
   std::error_code error;
+  if (fs::is_directory(path, error))
+    fail<Error>("tune: {} is a directory; delete it", path.u8string());
   fs::create_directories(path.parent_path(), error);
   const fs::path trial = fs::path(path) += ".trial";
   if (!error) error = runtime::replace_file(trial, "");

@@ -17,8 +17,10 @@ namespace {
 constexpr int kLongestSide = 1024;
 constexpr int kMostItemVectors = 64;
 
-// A CPU's driver keeps private memory on its threads' stacks, and does not check that it fits.
-int64_t thread_stack_bytes() {
+// A CPU's driver keeps private memory on its threads' stacks, and does not check that it fits. One
+// with a single unit may use the calling thread, whose stack can be small.
+int64_t thread_stack_bytes(const DeviceInfo& device) {
+  if (device.compute_units == 1) return int64_t{128} << 10;
   size_t bytes = size_t{1} << 20;
 #ifndef _WIN32
   pthread_attr_t attributes;
@@ -73,9 +75,11 @@ bool Tile::suits(int device, Dtype dtype) const {
     return (tuning.cooperative || is_clblast()) &&
            static_cast<uint64_t>(elements) * itemsize(dtype) <= info.local_memory;
   }
-  if (!tuning.loops_in_runs) return rows == item_rows && columns == item_columns && depth <= 16;
+  if (!tuning.loops_in_runs) {  // one block, whose rows are stored in fours
+    return rows == item_rows && columns == item_columns && columns % 4 == 0 && depth <= 16;
+  }
   const int64_t elements = rows * columns + (rows + 2 * lanes + item_columns) * depth;
-  return group_size == 1 && elements * itemsize(dtype) <= thread_stack_bytes() / 2;
+  return group_size == 1 && elements * itemsize(dtype) <= thread_stack_bytes(info) / 2;
 }
 
 std::string Tile::name() const {

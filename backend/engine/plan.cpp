@@ -19,7 +19,6 @@ constexpr int kEngineArguments = 5;  // numbers, fault record, two partials, loc
 constexpr int kMostOutputsAtOnce = 4;
 
 constexpr int kCpuVector = 16;  // elements, in the widest
-constexpr int kCoreVector = 4;  // see kernels/finish_run.cl
 
 // In elements. A matrix smaller than the smallest tile stays in the cache without one.
 constexpr int kLargestTile = 2048, kSmallestTile = 256, kShortestSide = 4;

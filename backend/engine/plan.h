@@ -21,6 +21,9 @@ enum class Form : uint8_t {
   kCore
 };
 
+// The elements that a core stores at once on a GPU, if its rows are a multiple of that.
+inline constexpr int kCoreVector = 4;
+
 // How a kernel reaches an operand as it steps along the last axis of its loop.
 enum class Access : uint8_t {
   kScalar,

@@ -82,8 +82,13 @@ bool is_refused_group(int status) {
   return status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE;
 }
 
+void warn(std::string_view message) noexcept {
+  const auto length = static_cast<int>(std::min(message.find('\n'), message.size()));
+  std::fprintf(stderr, "clarray: %.*s\n", length, message.data());
+}
+
 void log_failure(int status, std::string_view call) noexcept {
-  if (status != 0) std::fprintf(stderr, "clarray: %s\n", describe_failure(status, call).c_str());
+  if (status != 0) warn(describe_failure(status, call));
 }
 
 void throw_status(int status, std::string_view call) {

@@ -12,6 +12,9 @@ inline void check(int status, std::string_view call) {
   if (status != 0) throw_status(status, call);
 }
 
+// Prints the first line of a message on standard error.
+void warn(std::string_view message) noexcept;
+
 // Takes the place of `check` where nothing may be thrown.
 void log_failure(int status, std::string_view call) noexcept;
 

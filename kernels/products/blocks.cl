@@ -140,10 +140,12 @@ $unpack
         HINT_AT(B, first_column + (is_last ? 0 : x + ITEM_COLUMNS), ITEM_COLUMNS,
                 round + (is_last ? DEPTH : 0), b_depth, y / ITEM_ROWS, b_share)
 #endif
+        // A CPU's rounds are long, so each is summed apart, which lessens rounding at no cost.
+        const bool goes_on = round > first_term;
         VECTOR block[ITEM_ROWS][VECTORS];
         UNROLLED for (int i = 0; i < ITEM_ROWS; ++i) {
           UNROLLED for (int j = 0; j < VECTORS; ++j) {
-            block[i][j] = round == first_term ? (VECTOR)0 : sums[y + i][x / LANES + j];
+            block[i][j] = goes_on && !CLARRAY_CPU ? sums[y + i][x / LANES + j] : (VECTOR)0;
           }
         }
         FOR(t, depth, DEPTH, 1) {
@@ -155,7 +157,10 @@ $unpack
           }
         }
         UNROLLED for (int i = 0; i < ITEM_ROWS; ++i) {
-          UNROLLED for (int j = 0; j < VECTORS; ++j) sums[y + i][x / LANES + j] = block[i][j];
+          UNROLLED for (int j = 0; j < VECTORS; ++j) {
+            if (goes_on && CLARRAY_CPU) block[i][j] += sums[y + i][x / LANES + j];
+            sums[y + i][x / LANES + j] = block[i][j];
+          }
         }
       }
     }

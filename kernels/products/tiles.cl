@@ -36,18 +36,24 @@
     const clarray_index last = X##_LINES - (X##_ALONG_TERMS ? 1 : X##_WIDTH);                 \
     const clarray_index line = X##_CORNER + (int)LINE(X, item) + LINE(X, i * GROUP); \
     const clarray_index term = round + (int)TERM(X, item) + TERM(X, i * GROUP);   \
-    X##_next[i].all = 0;                                                                      \
-    if (!is_first || term >= first_term) X##_next[i].all = X##_MANY(min(line, last), term);   \
+    X##_next[i] = 0;                                                                      \
+    if (!is_first || term >= first_term) X##_next[i] = X##_MANY(min(line, last), term);   \
   }
+
+#define SCATTER(width) SCATTER_OF(width)
+#define SCATTER_OF(width) SCATTER_##width
+#define SCATTER_1(to, step, v) to[0] = v
+#define SCATTER_2(to, step, v) to[0] = v.x, to[step] = v.y
+#define SCATTER_4(to, step, v) SCATTER_2(to, step, v), to[2 * step] = v.z, to[3 * step] = v.w
 
 #define PUT(X)                                                                               \
   UNROLLED for (int i = 0; i < LOADS(X); ++i) {                                              \
     __local SUM* to = (__local SUM*)shared + X##_BASE + SPOT(X, TERM(X, item)) +             \
                       LINE(X, item) + (SPOT(X, TERM(X, i * GROUP)) + LINE(X, i * GROUP));    \
     if (X##_ALONG_TERMS) {                                                                   \
-      UNROLLED for (int n = 0; n < X##_WIDTH; ++n) to[n * X##_SIDE] = X##_next[i].one[n];    \
+      SCATTER(X##_WIDTH)(to, X##_SIDE, X##_next[i]);    \
     } else {                                                                                 \
-      *(__local X##_VECTOR*)to = X##_next[i].all;                                            \
+      *(__local X##_VECTOR*)to = X##_next[i];                                            \
     }                                                                                        \
   }
 
@@ -69,8 +75,8 @@ $unpack
   __local const VECTOR* a_spot = shared + (A_BASE + SPOT(A, slice * STEPS)) / 4 + y;
   __local const VECTOR* b_spot = shared + (B_BASE + SPOT(B, slice * STEPS)) / 4 + x;
 
-  union { A_VECTOR all; SUM one[A_WIDTH]; } A_next[LOADS(A)];
-  union { B_VECTOR all; SUM one[B_WIDTH]; } B_next[LOADS(B)];
+  A_VECTOR A_next[LOADS(A)];
+  B_VECTOR B_next[LOADS(B)];
   VECTOR sums[ITEM_ROWS][ITEM_COLUMNS / 4];
   UNROLLED for (int i = 0; i < ITEM_ROWS; ++i) {
     UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j) sums[i][j] = 0;

@@ -25,7 +25,7 @@ constexpr int64_t kPlaces = 1024, kAlignment = 16;
 // Two operands, two results and CLBlast's copies may take this part of the device's memory.
 constexpr uint64_t kSquares = 8, kMemoryPart = 2;
 
-// `wait_for` would add its polling to the time.
+// `wait_for` would add its polling to the time, and on rusticl clFinish may return at once.
 template <typename Multiply>
 double time_calls(int device, int calls, const Multiply& multiply) {
   const auto start = std::chrono::steady_clock::now();
@@ -34,7 +34,7 @@ double time_calls(int device, int calls, const Multiply& multiply) {
     flush(device);
   }
   const runtime::Blocking blocking;
-  runtime::check(runtime::Context::of(device).current_queue()->handle().finish(), "clFinish");
+  runtime::check(runtime::Context::of(device).current_queue()->mark().wait(), "clWaitForEvents");
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
 }
 

@@ -20,11 +20,14 @@ constexpr double kFloat32Share = 0.7;  // of the time, on a device that has floa
 // Each kernel's least time counts, over this many passes if there is time for them.
 constexpr int kPasses = 4;
 
-// A kernel is dropped once a product takes it this long, and this many times as long as another.
-constexpr double kNoticeableSeconds = 1e-3, kHopelessRatio = 6;
+// A kernel is dropped once a large product takes it this many times as long as another. If that is
+// CLBlast with our parameters, other parameters would not help.
+constexpr double kHopelessRatio = 6;
 
 // A stack with ragged edges, whose terms are split.
 constexpr Probe kAwkward = {{3, 37, 41, 203}, true};
+
+bool has_failed(const TuneTrial& trial) { return trial.outcome == Outcome::kFailed; }
 
 class Clock {
  public:
@@ -53,8 +56,10 @@ class Tuner {
         deadline_(deadline),
         probes_(device, dtype) {}
 
-  // Replaces the entries. They are tried first, and those that there is no time for still compete.
-  void run(std::vector<Entry>& entries, TuneReport& report) {
+  // The table's entries are tried first, and those that there is no time for still compete. If
+  // every kernel fails, the fault may be the device's, and the table stays as it is.
+  void run(Table& table, TuneReport& report) {
+    std::vector<Entry>& entries = table.entries(dtype_);
     std::vector<Tile> tiles;
     for (const Entry& entry : entries) tiles.push_back(entry.tile);
     for (const Tile& tile : candidate_tiles(device_, dtype_)) {
@@ -69,9 +74,14 @@ class Tuner {
         if (is_complete(trial) && clock_.seconds() < deadline_) measure(trial);
       }
     }
-    entries = select_entries(fitted(entries), probes_.side(), device_);
+    if (!std::all_of(trials_.begin(), trials_.end(),
+                     [](const Trial& trial) { return has_failed(trial.summary); })) {
+      entries = select_entries(fitted(entries), probes_.side(), device_);
+      table.is_untuned[Table::place(dtype_)] = false;
+    }
     for (Trial& trial : trials_) {
-      if (find(entries, trial.tile) != nullptr) trial.summary.outcome = Outcome::kKept;
+      if (is_complete(trial) && find(entries, trial.tile) != nullptr)
+        trial.summary.outcome = Outcome::kKept;
       report.trials.push_back(trial.summary);
     }
   }
@@ -95,11 +105,14 @@ class Tuner {
     return trial.summary.outcome == Outcome::kSlower && trial.seconds.size() == trial.probes.size();
   }
 
-  // False if there is no time, going by the longest trial of its kind. The first is always made.
+  // False if there is no time, going by the longest trial of its kind. Our own kernels are tried
+  // until one has passed, however late.
   bool attempt(const Tile& tile) {
     double& longest = longest_trial_[tile.is_clblast() ? 1 : 0];
     const double start = clock_.seconds();
-    if (!trials_.empty() && start + std::max(longest, longest_trial_[0]) > deadline_) return false;
+    const bool is_late = start + std::max(longest, longest_trial_[0]) > deadline_;
+    if (is_late && (tile.is_clblast() || std::any_of(trials_.begin(), trials_.end(), is_complete)))
+      return false;
     measure(trials_.emplace_back(
         Trial{tile, {dtype_, tile.name(), Outcome::kSlower, "", 0}, probes_.list(tile)}));
     longest = std::max(longest, clock_.seconds() - start);
@@ -116,6 +129,7 @@ class Tuner {
         if (is_first && !check(trial, trial.probes[n])) return;
         if (!time(trial, n)) return;
       } catch (const Error& error) {
+        if (!is_first) return;  // it has shown that it runs
         trial.summary.outcome = Outcome::kFailed;
         trial.summary.problem = error.what();
         return;
@@ -144,14 +158,13 @@ class Tuner {
     if (n == trial.seconds.size()) trial.seconds.push_back(seconds);
     const double least = trial.seconds[n] = std::min(trial.seconds[n], seconds);
 
-    // Only a large square shows that a kernel is slow at everything.
     const auto [matrices, rows, columns, terms] = probe.sizes;
     if (rows != columns || rows != terms) return true;
     trial.summary.flops = std::max(trial.summary.flops, 2 * probe.sizes.steps() / least);
     double& best = best_seconds_.try_emplace(rows, least).first->second;
     best = std::min(best, least);
-    const bool is_hopeless = least > std::max(kNoticeableSeconds, kHopelessRatio * best);
-    is_clblast_hopeless_ = is_clblast_hopeless_ || (is_hopeless && trial.tile.is_clblast());
+    const bool is_hopeless = 2 * rows >= probes_.side() && least > kHopelessRatio * best;
+    if (is_hopeless && trial.tile.family == Family::kClblast) is_clblast_hopeless_ = true;
     return !is_hopeless;
   }
 
@@ -202,19 +215,20 @@ TuneReport tune(const TuneOptions& options, int device) {
   blas::Table table = in_use.get();
   for (const Dtype dtype : blas::kTunedDtypes) {
     const bool is_float32 = dtype == Dtype::kFloat32;
-    if (!is_float32 && (!info.fp64 || clock.seconds() >= options.seconds)) break;
+    if (!is_float32 && !info.fp64) break;
+    if (!is_float32 && clock.seconds() >= options.seconds) {
+      report.untried += static_cast<int>(blas::candidate_tiles(device, dtype).size());
+      break;
+    }
     clock.show(name_of(dtype));
     const double deadline = options.seconds * (is_float32 && info.fp64 ? blas::kFloat32Share : 1);
-    blas::Tuner(device, dtype, clock, deadline).run(table.entries(dtype), report);
+    blas::Tuner(device, dtype, clock, deadline).run(table, report);
   }
 
   // A device that has stopped working says nothing of its kernels.
   synchronize(device);
-  const auto has_failed = [](const TuneTrial& trial) {
-    return trial.outcome == TuneTrial::Outcome::kFailed;
-  };
   if (!report.trials.empty() &&
-      std::all_of(report.trials.begin(), report.trials.end(), has_failed)) {
+      std::all_of(report.trials.begin(), report.trials.end(), blas::has_failed)) {
     fail<Error>("tune: no kernel ran, so nothing was saved; the first failed with: {}",
                 report.trials.front().problem);
   }
