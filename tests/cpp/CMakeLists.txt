@@ -16,21 +16,26 @@ foreach(suite dialect device)
   add_test(NAME ${suite} COMMAND ${suite}_tests)
 endforeach()
 
+# Each kernel of a product takes seconds to compile, so the runs below take the tests that share a few.
+# With PRODUCT_GRID=1, as in tests/drivers, the Product* tests take every case.
+set(products ProductTile*:ProductCut*:ProductPath.IsCut*:ProductOutput.Fused*)
+
 # The kernels that GPUs get, on whatever device there is.
-add_test(NAME gpu_kernels COMMAND device_tests --gtest_filter=Elementwise*:Fused*:Reduction*)
+add_test(NAME gpu_kernels COMMAND device_tests
+         --gtest_filter=Elementwise*:Fused*:Reduction*:${products})
 set_tests_properties(gpu_kernels PROPERTIES ENVIRONMENT CLARRAY_KERNEL_SHAPE=gpu)
 
 # A quick share of tests/drivers.
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races --check-api $<TARGET_FILE:device_tests>
-           --gtest_filter=Elementwise*:Fused*:Indexing*:Reduction*:-*EveryGeometry:*EqualExtremes)
+           --gtest_filter=Elementwise*:Fused*:Indexing*:Reduction*:${products}:-*EveryGeometry:*EqualExtremes)
   set_tests_properties(oclgrind PROPERTIES ENVIRONMENT "CLARRAY_KERNEL_SHAPE=gpu;CLARRAY_DEVICE="
                        FAIL_REGULAR_EXPRESSION "Kernel: ;OpenCL runtime error;OCLGRIND FATAL")
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME vivante COMMAND ${CMAKE_COMMAND} -E env OPENCL_LAYERS=$<TARGET_FILE:simulator>
            SIMULATOR_PROFILE=vivante POCL_WORK_GROUP_SPECIALIZATION=0 $<TARGET_FILE:device_tests>
-           --gtest_filter=Elementwise*:Fused*:Indexing*:Random*:Reduction*)
+           --gtest_filter=Elementwise*:Fused*:Indexing*:Random*:Reduction*:${products})
   set_tests_properties(vivante PROPERTIES FAIL_REGULAR_EXPRESSION "simulator: refused")
 endif()

@@ -88,8 +88,9 @@ def test_random_numbers():
 
 
 def test_products():
-    a, b = whole_numbers((9, 17), "float32"), whole_numbers((17, 5), "float32")
-    check_flush(lambda xp, a, b: (a @ b, a @ b[:, 0]), a, b)
+    """Narrower ones would all go to the reduction. test_oclgrind.py runs the C++ grid too."""
+    a, b = whole_numbers((9, 17), "float32"), whole_numbers((17, 11), "float32")
+    check_flush(lambda xp, a, b: (a @ b, b.T @ a.T, a @ b[:, 0]), a, b)
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32"])

@@ -45,6 +45,11 @@ def run_cpp(*options, program=BUILD / "tests" / "cpp" / "device_tests", **settin
     run(program, "--gtest_brief=1", *options, **settings)
 
 
+def run_product_grid(tests="Product*", **settings):
+    """Every case of the C++ tests of products that the GoogleTest filter `tests` selects."""
+    run_cpp(f"--gtest_filter={tests}", PRODUCT_GRID=1, **settings)
+
+
 def run_python(*selection, **settings):
     run(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *selection, **settings)
 

@@ -7,7 +7,7 @@ import pytest
 
 from python_process import run_code
 from simulator import simulated
-from suites import ROOT, run_python
+from suites import ROOT, run_product_grid, run_python
 
 pytestmark = pytest.mark.slow
 
@@ -30,7 +30,11 @@ USER_KERNELS = (
 
 # The files that each shape of kernel has no use for.
 CPU_ONLY = {"cpu_math.cl", "map_runs.cl", "reduce_columns.cl", "reduce_rows.cl", "totals.cl"}
-UNUSED = {"gpu": CPU_ONLY, "embedded": CPU_ONLY | {"map_tiles.cl"}, "cpu": {"map.cl", "reduce.cl"}}
+UNUSED = {
+    "gpu": CPU_ONLY | {"blocks.cl"},
+    "embedded": CPU_ONLY | {"map_tiles.cl", "tiles.cl"},
+    "cpu": {"map.cl", "reduce.cl", "tiles.cl"},
+}
 
 
 def findings(capfd):
@@ -57,6 +61,19 @@ def test_every_kernel_file_is_clean(shape, tmp_path, capfd):
     run_python("--capture=no", f"{SMALL_KERNELS}::test_casts_of_float64", **without_float64)
     assert findings(capfd) == ""
     assert files_not_compiled(tmp_path) == UNUSED[shape]
+
+
+@pytest.mark.parametrize("shape", UNUSED)
+def test_every_product_is_clean(shape, capfd):
+    tests = "Product*:-*lblast*:*TakesTheNextTile*"  # that one makes a build fail
+    run_product_grid(tests, CLARRAY_KERNEL_SHAPE=shape, **OCLGRIND)
+    assert findings(capfd) == ""
+
+
+def test_clblast_is_clean(capfd):
+    """Its kernels have one shape. Oclgrind charges Xgemm with XgemmDirect's local memory too."""
+    run_product_grid("Product*lblast*", OCLGRIND_LOCAL_MEM_SIZE=1 << 18, **OCLGRIND)
+    assert findings(capfd) == ""
 
 
 def test_a_race_would_be_found():
