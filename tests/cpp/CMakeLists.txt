@@ -16,9 +16,10 @@ foreach(suite dialect device)
   add_test(NAME ${suite} COMMAND ${suite}_tests)
 endforeach()
 
-# Each kernel of a product takes seconds to compile, so the runs below take the tests that share a few.
-# With PRODUCT_GRID=1, as in tests/drivers, the Product* tests take every case.
-set(products ProductTile*:ProductCut*:ProductPath.IsCut*:ProductOutput.Fused*)
+# A product's kernel takes seconds to compile, so the runs below take tests that share a few. With
+# PRODUCT_GRID=1, as in tests/drivers, the Product* tests take every case.
+set(products ProductTile*rows4:ProductTile*columns1:ProductCut.Splits*)
+string(APPEND products :ProductPath.IsCut*:ProductOutput.FusedBias*)
 
 # The kernels that GPUs get, on whatever device there is.
 add_test(NAME gpu_kernels COMMAND device_tests

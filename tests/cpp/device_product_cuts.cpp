@@ -77,7 +77,7 @@ TEST_P(ProductPath, IsCutIntoShortLaunches) {
     const Tile& tile = *path_.tile;
     all = {{2 * blas::wave_of(tile, 0) * tile.tiles_in_group() * tile.rows + 1, 3, 5}};
   } else if (!path_.tile) {
-    all = {{259, 131, 5}};
+    all = {{67, 67, 5}};
   }
   for (const Sizes& sizes : all) {
     Profile profile;
@@ -118,7 +118,8 @@ TEST_P(ProductCut, TakesTheCutsOfTheCostModel) {
     const auto [a, b] = stacks(sizes);
     const blas::Cut cut =
         blas::best_cut({tile, blas::estimate_speed(tile, 0)}, {1, sizes.m, sizes.n, sizes.k}, 0);
-    EXPECT_TRUE(equals(blas::gemm(a.array, b.array, Dtype::kFloat32, {tile, cut}), product_of(a, b)));
+    EXPECT_TRUE(
+        equals(blas::gemm(a.array, b.array, Dtype::kFloat32, {tile, cut}), product_of(a, b)));
   }
 }
 

@@ -69,9 +69,8 @@ using ProductOfHalves = ProductDtype;
 
 TEST_P(ProductOfHalves, IsSummedInFloat32) {
   // float16 has no odd numbers past 2048.
-  check_layouts([](int64_t rows, int64_t columns) -> Table {
-    return small_integers(rows, columns) + 5;
-  });
+  check_layouts(
+      [](int64_t rows, int64_t columns) -> Table { return small_integers(rows, columns) + 5; });
 
   // The sums pass 65504, in the first slab and the first chunk, and then come back.
   Table a = small_integers(6, kTerms), b = small_integers(kTerms, 20);

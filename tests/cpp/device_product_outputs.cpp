@@ -35,8 +35,8 @@ class ProductOutput : public testing::TestWithParam<Path> {
     set_fusion(Fusion::kOff);
     const std::vector<uint8_t> unfused = bytes_of(work());
     set_fusion(Fusion::kAlways);
-    const auto has_fused = testing::Contains(testing::Field(
-        &ProfileEntry::name, testing::StartsWith("matmul+")));
+    const auto has_fused =
+        testing::Contains(testing::Field(&ProfileEntry::name, testing::StartsWith("matmul+")));
     std::vector<ProfileEntry> entries;
     for (int tries = 0; tries < 5 && !testing::Value(entries, has_fused); ++tries) {
       Profile profile;
@@ -99,7 +99,8 @@ TEST_P(ProductOutput, OutMayOverlapAnOperand) {
   const std::optional<Tile>& tile = GetParam().tile;
   const int64_t side = (tile ? std::min(std::max(tile->rows, tile->columns), 64) : 16) + 4;
   const Table values = small_integers(2 * side + 2, side);
-  const Table expected = product_of(operand(values.topRows(side)), operand(values.bottomRows(side)));
+  const Table expected =
+      product_of(operand(values.topRows(side)), operand(values.bottomRows(side)));
   for (const Fusion mode : {Fusion::kOff, Fusion::kAlways}) {
     set_fusion(mode);
     for (const int64_t first : {int64_t{0}, side + 2, side / 2}) {  // on A, on B, and across both
@@ -113,7 +114,8 @@ TEST_P(ProductOutput, OutMayOverlapAnOperand) {
   }
 }
 
-// A multiply-add across two of the ops, or a sum that skipped its rounding to float16, would differ.
+// A multiply-add across two of the ops, or a sum that skipped its rounding to float16, would
+// differ.
 TEST_P(ProductOutput, FusedBiasAndActivationGiveTheSameBits) {
   std::vector<Dtype> dtypes = {kFloat32};
   if (is_full_grid()) dtypes.push_back(Dtype::kFloat16);

@@ -135,7 +135,8 @@ Table product_of(const Stack& a, const Stack& b) {
   const int64_t rows = a.array.shape()[a.array.ndim() - 2];
   Table c(batch.product() * rows, b.values.cols());
   for (int64_t n = 0; n < batch.product(); ++n) {
-    c.middleRows(n * rows, rows) = matrix_of(a, batch, n).matrix() * matrix_of(b, batch, n).matrix();
+    c.middleRows(n * rows, rows) =
+        matrix_of(a, batch, n).matrix() * matrix_of(b, batch, n).matrix();
   }
   return c;
 }

@@ -66,6 +66,8 @@ def test_every_kernel_file_is_clean(shape, tmp_path, capfd):
 @pytest.mark.parametrize("shape", UNUSED)
 def test_every_product_is_clean(shape, capfd):
     tests = "Product*:-*lblast*:*TakesTheNextTile*"  # that one makes a build fail
+    if shape == "cpu":
+        tests += ":*Bools*"  # Oclgrind widens a vector of true bits to 255, where LLVM means 1
     run_product_grid(tests, CLARRAY_KERNEL_SHAPE=shape, **OCLGRIND)
     assert findings(capfd) == ""
 

@@ -32,4 +32,6 @@ def test_every_product_breaks_no_limit(profile, tmp_path):
 def test_products_survive_refused_tiles(profile, tmp_path):
     tests = "Product.*:ProductFallback.*:-*DoesNotCopy*:*TakesTheNextTile*"  # those need one tile
     refused = refusals(run_product_grid, tests, profile, tmp_path)
-    assert {line.rstrip("0123456789") for line in refused} == {"simulator: refused a work-group of "}
+    assert {line.rstrip("0123456789") for line in refused} == {
+        "simulator: refused a work-group of "
+    }
