@@ -25,13 +25,6 @@ std::string chosen(const std::vector<blas::Entry>& entries, bool may_use_clblast
   return name_of(blas::choose(entries, kSizes, 0, may_use_clblast));
 }
 
-std::vector<Tile> tiles_in_use() {
-  std::vector<Tile> tiles;
-  const blas::Table table = TableInUse::of(0).get();
-  for (const blas::Entry& entry : table.entries(kFloat32)) tiles.push_back(entry.tile);
-  return tiles;
-}
-
 TEST(ProductChoice, TakesTheFastestTile) {
   EXPECT_EQ(chosen({taking(1, kOwn), taking(1.01, kOther)}), kOwn.name());
   EXPECT_EQ(chosen({taking(1.01, kOwn), taking(1, kOther)}), kOther.name());
@@ -74,12 +67,24 @@ TEST(ProductTable, ChoicesFollowTheTableAndTheQuestion) {
 
   table.set({{{{taking(1, kOther), taking(2, kOwn)}, {taking(1, kOther)}}}});
   EXPECT_EQ(choice(kFloat32, true), kOther.name());
+}
 
-  table.remove(kOther, kFloat32);
-  EXPECT_EQ(choice(kFloat32, true), kOwn.name());
-  EXPECT_EQ(choice(Dtype::kFloat64, true), kOther.name());
-  table.remove(kOwn, kFloat32);
-  EXPECT_EQ(choice(kFloat32, true), "none");
+TEST(ProductTable, RefusalsCountForOneDtypeUntilTheTableChanges) {
+  TableInUse table(0);
+  const auto choice = [&](Dtype dtype) { return name_of(table.choose(kSizes, dtype, false)); };
+  std::vector<Tile> in_turn = blas::fallback_tiles(0, kFloat32);
+  ASSERT_FALSE(in_turn.empty());
+  in_turn.insert(in_turn.begin(), {kOther, kOwn});
+  table.set({{{{taking(2, kOwn), taking(1, kOther)}, {}}}});
+  for (const Tile& tile : in_turn) {
+    EXPECT_EQ(choice(kFloat32), tile.name());
+    table.remove(tile, kFloat32);
+  }
+  EXPECT_EQ(choice(kFloat32), "none");
+  EXPECT_EQ(choice(Dtype::kInt32), kOther.name());
+
+  table.set(table.get());
+  EXPECT_EQ(choice(kFloat32), kOther.name());
 }
 
 TEST(ProductTable, RemembersAChoiceForEachSize) {
@@ -100,15 +105,16 @@ class ProductFallback : public testing::Test {
 
 // A driver refuses nothing here unless it is the simulator, as "overstated" or "serial".
 TEST_F(ProductFallback, DropsOnlyTheTilesThatTheDriverRefuses) {
-  const std::vector<Tile> tiles = blas::default_tiles(0, kFloat32);
-  for (const Tile& tile : tiles) {
+  const auto force = [&](const Path& path) { path.multiply(a_.array, b_.array); };
+  for (const Tile& tile : blas::default_tiles(0, kFloat32)) {
+    SCOPED_TRACE(tile.name());
     const OnlyPath only(Path{tile});
     check_matmul();
-    const auto force = [&] { Path{tile}.multiply(a_.array, b_.array); };
-    if (tiles_in_use().empty()) {
-      EXPECT_THROW(force(), blas::Refusal) << tile.name();
-    } else {
-      EXPECT_NO_THROW(force()) << tile.name();
+    const Path taken = path_in_use();
+    ASSERT_TRUE(taken.tile);
+    force(taken);
+    if (taken.name() != tile.name()) {
+      EXPECT_THROW(force({tile}), blas::Refusal);
     }
     if (!is_full_grid()) break;
   }
@@ -118,12 +124,15 @@ TEST_F(ProductFallback, TakesTheNextTileAndThenTheReduction) {
   const Tile broken{Family::kBlocks, 5, 5, 5, 5, 5, 5, 1};  // OpenCL has no float5
   const Tile next = *paths()[0].tile;
   const OnlyPath only(Path{broken});
+  for (const Tile& tile : blas::fallback_tiles(0, kFloat32)) {
+    TableInUse::of(0).remove(tile, kFloat32);
+  }
   check_matmul();
-  EXPECT_TRUE(tiles_in_use().empty());
+  EXPECT_EQ(path_in_use().name(), "reduction");
 
   TableInUse::of(0).set({{{{taking(1, broken), taking(2, next)}, {}}}});
   check_matmul();
-  EXPECT_TRUE(tiles_in_use() == std::vector{next});
+  EXPECT_EQ(path_in_use().name(), next.name());
 }
 
 }  // namespace

@@ -13,11 +13,8 @@ class ProductOutput : public testing::TestWithParam<Path> {
  protected:
   ~ProductOutput() override { set_fusion(before_); }
 
-  // `matmul` would have gone on to the reduction without a word.
-  void TearDown() override {
-    EXPECT_EQ(blas::TableInUse::of(0).get().entries(kFloat32).size(), GetParam().tile ? 1U : 0U)
-        << "the driver refused the tile";
-  }
+  // `matmul` goes on to another kernel if the driver refuses one.
+  void TearDown() override { EXPECT_EQ(path_in_use().name(), GetParam().name()); }
 
   // On a GPU, a multiple of four is stored in vectors and any other number singly.
   static std::vector<int64_t> column_counts() {

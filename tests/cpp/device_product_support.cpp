@@ -198,6 +198,11 @@ std::vector<Path> core_paths() {
   return cores;
 }
 
+Path path_in_use() {
+  const auto choice = blas::TableInUse::of(0).choose({1, 64, 64, 32}, Dtype::kFloat32, true);
+  return choice ? Path{choice->tile} : Path{};
+}
+
 OnlyPath::OnlyPath(const Path& path) {
   std::vector<blas::Entry> entries;
   if (path.tile) entries.push_back({*path.tile, blas::estimate_speed(*path.tile, 0)});

@@ -75,6 +75,9 @@ struct Path {
 std::vector<Path> paths(Dtype dtype = Dtype::kFloat32);
 std::vector<Path> core_paths();
 
+// What `matmul` would now take for a small product of float32.
+Path path_in_use();
+
 // While it lives, `matmul` has only this path to choose.
 class OnlyPath {
  public:
