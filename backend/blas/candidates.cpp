@@ -1,6 +1,7 @@
 #include "blas/candidates.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "blas/clblast_parameters.h"
 #include "engine/command.h"
@@ -121,9 +122,13 @@ std::vector<Tile> candidate_tiles(int device, Dtype dtype) {
   } else if (!tuning.cooperative) {
     add(kEmbeddedOthers);
   }
-  if (const std::optional<Tile> stock = stock_clblast_tile(device, dtype)) tiles.push_back(*stock);
+  const std::optional<Tile> stock = stock_clblast_tile(device, dtype);
+  if (stock) tiles.push_back(*stock);
   for (const auto* others : {&kGpuDefaults, &kGpuOthers, &kEmbeddedDefaults, &kEmbeddedOthers})
     add(*others);
+  if (!stock)
+    tiles.erase(std::remove_if(tiles.begin(), tiles.end(), std::mem_fn(&Tile::is_clblast)),
+                tiles.end());
   return tiles;
 }
 
