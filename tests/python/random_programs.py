@@ -355,6 +355,53 @@ class Program(Terms):
         value = terms.sum(2).astype(a.value.dtype) + 0  # adding 0 settles the sign of a zero
         self.bind(self.checked(f"({a.text} @ {b.text}.T + 0)", value))
 
+    def factor(self, shape, dtype):
+        """A view, rounded in place if it must be, so that it can alias a product's output."""
+        term = self.operand(shape, dtype, broadcasts=False)
+        whole = self.summable(term)
+        if whole is not term:
+            require(term.value.flags.writeable)
+            self.write(f"{term.text}[...] = {whole.text}", term, whole)
+        return term
+
+    def product(self, shape):
+        """Returns two factors, and their product."""
+        require(len(shape) > 1)
+        inner, dtype = self.pick((2, 5, min(shape[-1], 64))), self.pick(self.dtypes)
+        a, b = self.factor((*shape[:-1], inner), dtype), self.factor((inner, shape[-1]), dtype)
+        value = a.value @ b.value
+        if self.exact and is_float(value):
+            x, y = a.value.astype("float64"), b.value.astype("float64")
+            bound = abs(x) @ abs(y)  # a sum of only zeros has no certain sign
+            require(((bound > 0) & (bound < 2**24)).all())
+            value = (x @ y + 0).astype(dtype)
+        return a, b, self.checked(f"({a.text} @ {b.text})", value)
+
+    def layer(self):
+        """A product, a bias and an activation. An input may be overwritten between them."""
+        a, b, product = self.product(self.some_shape())
+        bias = self.operand(product.value.shape[-1:], product.value.dtype.name)
+        result = self.bind(product, self.new_name())
+        for term in (a, b, bias):
+            if term.value.flags.writeable and self.chance(0.3):
+                self.update("add", term, [term, self.scalar(term.value.dtype)])
+        if self.chance(0.5):
+            self.update("add", result, [result, bias])
+        else:
+            result = self.ufunc("add", result, bias)
+        name = self.ufunc_name()
+        self.bind(self.ufunc(name, *self.operands_for(name, result, product.value.shape)))
+
+    def product_into(self):
+        """The output is often a factor, or overlaps one."""
+        shape = self.some_shape()
+        a, b, product = self.product(shape)
+        target = self.pick((a, b, self.target(shape, product.value.dtype.name)))
+        require(target.value.shape == shape and target.value.flags.writeable)
+        if self.chance(0.3):
+            return self.update("add", target, [target, product])
+        self.write(f"xp.matmul({a.text}, {b.text}, out={target.text})", target, product)
+
     def upload_into(self):
         """The host's array is reused at once."""
         target = self.target()
@@ -422,13 +469,13 @@ class Program(Terms):
 
 
 CHAINS = (Program.compute,) * 4 + (Program.in_place,) * 2 + (Program.multiply_add, Program.reduce)
-WAITS = (Program.read, Program.wait, Program.switch_stream, Program.upload_into, Program.matmul)
+WAITS = (Program.read, Program.wait, Program.switch_stream, Program.upload_into)
 WAITS += (Program.update_several,)
 HAZARDS = (
     *(Program.overlap, Program.reduce, Program.clobber, Program.consume_elsewhere) * 2,
     *(Program.user_outputs, Program.user_in_out, Program.user_indexed, Program.user_raw),
     *(Program.user_reduction, Program.into_out, Program.name_view, Program.copy, Program.select),
     *(Program.fill, Program.gather, Program.drop, Program.outlive, Program.name_view),
-    *WAITS,
+    *(Program.matmul, *WAITS, Program.layer, Program.product_into),
 )
 ROUND = 7

@@ -78,6 +78,66 @@ def test_updates_of_many_parameters_share_launches():
         assert_array_equal(actual.get(), p)
 
 
+def fractions(*shape):
+    """With these, a skipped rounding or another order of terms changes the last bits."""
+    return clarray.asarray(numpy.random.default_rng(shape).uniform(-1, 1, shape).astype("f"))
+
+
+@pytest.fixture
+def layer():
+    """An input, weights and a bias. There are too few terms for any device to split them."""
+    return fractions(37, 52), fractions(52, 52), fractions(52)
+
+
+def as_one_expression(x, w, b):
+    return clarray.maximum(x @ w.T + b, 0)
+
+
+def as_chainer_writes_it(x, w, b):
+    y = x.dot(w.T)
+    y += b
+    return clarray.maximum(y, 0)
+
+
+@pytest.mark.parametrize("work", [as_one_expression, as_chainer_writes_it])
+def test_a_product_takes_a_bias_and_an_activation(work, layer):
+    results = []
+    (launch,) = launches_of(lambda: results.append(work(*layer)))
+    assert launch.split("+")[1:] == ["add", "maximum"]
+    with fusion("off"):
+        assert {y.get().tobytes() for y in results} == {work(*layer).get().tobytes()}
+
+
+def test_a_product_needs_a_second_launch_only_if_out_overlaps_an_operand(layer):
+    x, w, _ = layer
+    out = clarray.empty_like(x)
+    assert len(launches_of(lambda: clarray.matmul(x, w.T, out=out))) == 1
+    assert_array_equal(out.get(), (x @ w.T).get())
+
+    for _ in range(TRIES - 1):
+        out = out @ w.T
+    assert len(launches_of(lambda: clarray.matmul(x, w.T, out=x))) == 2
+    assert_array_equal(x.get(), out.get())
+
+
+def test_an_op_that_reads_another_whole_array_does_not_join_a_product(layer, a):
+    x, w, _ = layer
+    assert launches_of(lambda: x @ w.T + a) == ["matmul", "add"]
+
+
+def test_updates_share_a_launch_across_a_product(layer):
+    x, w, _ = layer
+    first, second = ([fractions(size) for _ in range(3)] for size in (20, 28))
+
+    def work():
+        momentum(first[0], 0.5, *first[1:])
+        product = x @ w.T
+        momentum(second[0], 0.5, *second[1:])
+        return product
+
+    assert sorted(launches_of(work)) == ["matmul", "sgd"]
+
+
 def test_off_launches_each_op_even_if_its_result_is_dropped(a):
     with fusion("off"), clarray.profile() as profile:
         (a + 1) * 2
