@@ -6,6 +6,7 @@ import pytest
 
 from python_process import python, run_code
 from simulator import simulated, slow
+from tuning_files import CLBLAST, entry, tuned
 
 SCRIPT = Path(__file__).parent / "failing_calls.py"
 
@@ -16,6 +17,13 @@ SCRIPT = Path(__file__).parent / "failing_calls.py"
 def test_each_call_of_a_training_step(profile, stride):
     failed = python(SCRIPT, "warm", str(stride), **simulated(profile)).stdout
     assert "clEnqueueNDRangeKernel" in failed
+
+
+@pytest.mark.slow
+def test_each_call_of_a_training_step_on_clblast(tmp_path):
+    settings = tuned(tmp_path, entry(CLBLAST), profile="radeon")
+    failed = python(SCRIPT, "warm", "1", timeout=3600, **settings).stdout
+    assert "clGetMemObjectInfo" in failed  # only CLBlast asks
 
 
 @pytest.mark.slow

@@ -7,8 +7,10 @@ import pytest
 
 import clarray
 from layouts import LAYOUTS, WRITEABLE_LAYOUTS, Placed
+from python_process import python
 from reference import check, check_write
 from samples import DTYPES, edge_values, grid, whole_numbers
+from tuning_files import CLBLAST, STOCK_CLBLAST, entry, save, table
 
 
 def factors(a_shape, b_shape, dtype="float32"):
@@ -64,7 +66,7 @@ def test_matmul_shapes(shapes, dtype):
         ("int32", "float16", "float32", "float64"),
         LAYOUTS,
         LAYOUTS,
-        default=lambda dtype, *_: dtype == "float32",
+        default=lambda dtype, a_layout, b_layout: dtype == "float32" and a_layout == b_layout,
     ),
 )
 def test_matmul_layouts(dtype, a_layout, b_layout):
@@ -95,7 +97,7 @@ def test_parts_of_larger_matrices(view):
     ("dtype", "transposes"),
     grid(("float32", "float64"), ("NN", "NT", "TN", "TT"), default=lambda d, _: d == "float32"),
 )
-def test_sizes_past_clblasts_direct_kernel(dtype, transposes):
+def test_many_tiles_with_ragged_edges(dtype, transposes):
     layouts = [{"N": "contiguous", "T": "transposed"}[letter] for letter in transposes]
     operands = map(Placed, factors((1031, 1029), (1029, 1027), dtype), layouts)
     check(matmul, *operands)
@@ -225,3 +227,10 @@ def test_outer_and_vdot_flatten_their_operands():
     a, b = factors((2, 3), (3, 2))
     check(lambda xp, a, b: xp.outer(a, b.T), a, b)
     check(lambda xp, a, b: xp.vdot(a, b.T), a, b)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("tile", [CLBLAST, STOCK_CLBLAST])
+def test_all_of_these_where_a_tuning_file_chooses_clblast(tile, tmp_path):
+    save(tmp_path, table(entry(tile)))
+    python("-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, CLARRAY_CACHE_DIR=tmp_path)

@@ -6,6 +6,7 @@ import pytest
 
 from python_process import python, run_code
 from simulator import BUILD_PROGRAM_FAILURE, simulated, slow
+from tuning_files import CLBLAST, ODD_TILE, STOCK_CLBLAST, entry, serving, tuned
 
 IMPORTS = """
     import numpy, pytest, clarray, simulator
@@ -21,9 +22,9 @@ IMPORTS = """
 """
 
 
-def run(profile, code):
+def run(profile, code, **settings):
     """Returns the limits that the code broke."""
-    lines = run_code(IMPORTS, code, **simulated(profile)).stderr.splitlines()
+    lines = run_code(IMPORTS, code, **simulated(profile) | settings).stderr.splitlines()
     return [line for line in lines if line.startswith("simulator:")]
 
 
@@ -108,24 +109,30 @@ def test_long_kernels_are_split_into_short_launches():
     assert run("vivante", code) == []
 
 
-# The first takes too long for one launch. The rest would need too large a temporary.
-@pytest.mark.parametrize(
-    "sizes",
-    [
-        (1000, 900, 1100),
-        slow((40, 30, 700_001)),
-        slow((700_001, 40, 30)),
-    ],
-)
+SPLIT_PRODUCT = """
+    m, n, k = {}
+    a, b = whole_numbers(m, k), whole_numbers(n, k).T
+    result, count = launches(lambda: clarray.asarray(a) @ clarray.asarray(b))
+    assert_array_equal(result, a @ b)
+"""
+# The first takes too long for one launch. For the rest CLBlast would need too large a temporary.
+LARGE_PRODUCTS = [(1000, 900, 1100), (40, 30, 700_001), (700_001, 40, 30)]
+
+
+@pytest.mark.parametrize("sizes", [LARGE_PRODUCTS[0], *map(slow, LARGE_PRODUCTS[1:])], ids=str)
 def test_large_products_are_split(sizes):
-    code = f"""
-        m, n, k = {sizes}
-        a, b = whole_numbers(m, k), whole_numbers(n, k).T
-        result, count = launches(lambda: clarray.asarray(a) @ clarray.asarray(b))
-        assert count > 1
-        assert_array_equal(result, a @ b)
+    assert run("radeon", SPLIT_PRODUCT.format(sizes) + "    assert count > 1") == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sizes", LARGE_PRODUCTS, ids=str)
+def test_clblast_is_given_large_products_in_parts(sizes, tmp_path):
+    checks = """
+    assert count > 4  # one call pads both operands, multiplies, and copies the result
+    assert clarray._core.compile_count() == 0  # no kernel of ours served
     """
-    assert run("radeon", code) == []
+    settings = tuned(tmp_path, entry(CLBLAST), profile="radeon")
+    assert run("radeon", SPLIT_PRODUCT.format(sizes) + checks, **settings) == []
 
 
 PRODUCT_AND_SUM = """
@@ -137,8 +144,15 @@ PRODUCT_AND_SUM = """
 """
 
 
-def test_own_kernel_multiplies_where_clblast_cannot_fit():
+def test_products_run_in_work_groups_of_one():
     assert run("apple-cpu", PRODUCT_AND_SUM) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("profile", ["apple-cpu", "serial"])
+def test_own_kernel_multiplies_where_clblast_cannot_fit(profile, tmp_path):
+    settings = tuned(tmp_path, entry(STOCK_CLBLAST), entry(ODD_TILE, 1e-3), profile=profile)
+    assert serving(**settings) == (["3x8x8"], [])
 
 
 @pytest.mark.slow

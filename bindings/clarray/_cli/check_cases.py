@@ -193,8 +193,7 @@ def _multiply(m: int, n: int, k: int, *expressions: str) -> None:
     _agree(*expressions, a=a, b=b, at=a.T.copy(), bt=b.T.copy())
 
 
-# CLBlast changes from its direct kernel to its tiled one at a size that depends on the device:
-# 896 cubed by default, and from 64 to 1984 cubed in its database.
+# The sizes choose the kernel: one of several tiles, or CLBlast if the device's tuning has it.
 def gemm_small() -> None:
     _multiply(37, 53, 61, "a @ b", "at.T @ bt.T", "a[1:, 2:] @ bt[3:, 2:].T", "at.T @ b")
 
