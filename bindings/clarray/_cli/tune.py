@@ -12,7 +12,7 @@ _BAR = 24
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--seconds", type=float, default=120, help="about how long to take at most (default: %(default)s)"
+        "--seconds", type=float, default=120, help="the time budget (default: %(default)s)"
     )
 
 
