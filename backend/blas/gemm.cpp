@@ -18,8 +18,9 @@ namespace {
 
 constexpr int64_t kReadsWorthACopy = 16;
 
-// A reduction takes about as long over a term as memory takes over this many bytes.
-constexpr double kBytesForEachTerm = 2;
+// A reduction takes about as long over a term as memory takes over this many bytes. A CPU cannot
+// vectorise one whose rows are short.
+constexpr double kBytesForEachTerm = 2, kCpuBytesForEachTerm = 16;
 constexpr int64_t kWidestForReduction = 8;
 
 Dims batch_shape(const Array& matrices) { return matrices.shape().slice(0, matrices.ndim() - 2); }
@@ -85,9 +86,10 @@ Dims result_shape(const Array& a, const Array& b) {
 // Tiny matrices leave most of a tile idle.
 bool is_reduction_faster(const Sizes& sizes, const Cut& cut, int device) {
   const engine::Tuning& tuning = engine::tuning_of(device);
+  const double bytes =
+      sizes.steps() * (tuning.loops_in_runs ? kCpuBytesForEachTerm : kBytesForEachTerm);
   return std::min(sizes.rows, sizes.columns) <= kWidestForReduction &&
-         sizes.steps() * kBytesForEachTerm / tuning.bytes_per_second + 2 * tuning.launch_seconds <
-             cut.seconds;
+         bytes / tuning.bytes_per_second + 2 * tuning.launch_seconds < cut.seconds;
 }
 
 // None if the reduction is to serve, as it does once the driver has refused every tile.

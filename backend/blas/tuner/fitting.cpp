@@ -11,8 +11,9 @@ namespace {
 
 constexpr int kSampleSize = 400;
 
-// A tile is kept if it takes this much off the geometric mean of the sample's times.
-constexpr double kLeastGain = 0.0015;
+// A tile is kept if it takes this share off the geometric mean of the sample's times, for each
+// second that a compile takes.
+constexpr double kLeastGain = 0.03;
 
 // Sizes that are spread evenly on a log scale, with some stacks of small matrices.
 std::vector<Sizes> sample_sizes(int64_t side) {
@@ -106,8 +107,9 @@ std::vector<Entry> select_entries(const std::vector<Entry>& entries, int64_t sid
     }
     return best;
   };
+  const double least_gain = kLeastGain * engine::tuning_of(device).compile_seconds;
   double least = INFINITY;
-  for (auto next = cheapest(false, cost_with); next.second < least - kLeastGain;
+  for (auto next = cheapest(false, cost_with); next.second < least - least_gain;
        next = cheapest(false, cost_with)) {
     kept.push_back(*next.first);
     least = next.second;

@@ -7,6 +7,7 @@
 #include "blas/candidates.h"
 #include "blas/table_file.h"
 #include "blas/tuner/fitting.h"
+#include "engine/command.h"
 #include "runtime/fail.h"
 
 namespace clarray {
@@ -23,6 +24,9 @@ constexpr int kPasses = 4;
 // A kernel is dropped once a large product takes it this many times as long as another. If that is
 // CLBlast with our parameters, other parameters would not help.
 constexpr double kHopelessRatio = 6;
+
+// Where local memory helps, blocks are slower than the model says on most shapes but squares.
+constexpr double kHopelessBlocksRatio = 1.5;
 
 // A stack with ragged edges, whose terms are split.
 constexpr Probe kAwkward = {{3, 37, 41, 203}, true};
@@ -163,7 +167,10 @@ class Tuner {
     trial.summary.flops = std::max(trial.summary.flops, 2 * probe.sizes.steps() / least);
     double& best = best_seconds_.try_emplace(rows, least).first->second;
     best = std::min(best, least);
-    const bool is_hopeless = 2 * rows >= probes_.side() && least > kHopelessRatio * best;
+    const bool is_out_of_place =
+        trial.tile.family == Family::kBlocks && engine::tuning_of(device_).cooperative;
+    const double ratio = is_out_of_place ? kHopelessBlocksRatio : kHopelessRatio;
+    const bool is_hopeless = 2 * rows >= probes_.side() && least > ratio * best;
     if (is_hopeless && trial.tile.family == Family::kClblast) is_clblast_hopeless_ = true;
     return !is_hopeless;
   }
