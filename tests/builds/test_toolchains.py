@@ -12,7 +12,7 @@ from building import BUILDS, CMAKE_OPTIONS, ROOT, build_everything, configure, r
 
 def test_clang_with_libcxx(tmp_path):
     """Debian builds its libraries for libstdc++, so fmt is used as headers and GoogleTest is built
-    again. CLBlast's C++ functions stay unresolved, and matrix products are not run."""
+    again. CLBlast's C++ functions stay unresolved, and products run on our own kernels."""
     clang = ("-DCMAKE_CXX_COMPILER=clang++", "-DCMAKE_CXX_FLAGS=-stdlib=libc++ -DFMT_HEADER_ONLY")
     gtest = BUILDS / "libcxx_gtest"
     prefix = gtest / "installed"
@@ -30,7 +30,7 @@ def test_clang_with_libcxx(tmp_path):
     shutil.copy(module, package)
     (tmp_path / "sitecustomize.py").write_text("import os, sys; sys.setdlopenflags(os.RTLD_LAZY)")
     checks = ("transfers", "float16", "reductions", "indexing", "atomics", "philox", "streams")
-    run(sys.executable, "-m", "clarray", "check", *checks, PYTHONPATH=tmp_path)
+    run(sys.executable, "-m", "clarray", "check", *checks, "gemm_small", PYTHONPATH=tmp_path)
 
 
 def test_aarch64():

@@ -13,11 +13,16 @@ from building import BUILDS, CMAKE_OPTIONS, ROOT, configure, run
 # soname is libOpenCL.so.
 OCLGRIND = "/usr/lib/oclgrind/liboclgrind-rt.so"
 
+# The tuning file gives float32 to CLBlast, which takes a temporary from the pool.
 MULTIPLY = """
-import clarray, numpy
-a = numpy.arange(15, dtype="float32").reshape(3, 5)
+import os, clarray, numpy, tuning_files
+tuning_files.tuned(os.environ["CLARRAY_CACHE_DIR"], tuning_files.entry(tuning_files.CLBLAST))
+a = numpy.arange(132, dtype="float32").reshape(11, 12)
 x = clarray.asarray(a)
-assert ((x @ x.T).get() == a @ a.T).all()
+product = x @ x.T
+assert clarray.get_default_memory_pool().n_free_blocks() > 0
+assert (product.get() == a @ a.T).all()
+assert ((x.astype("int32") @ x.T.astype("int32")).get() == a @ a.T).all()
 print(clarray._core.device_table()[0]["name"], open("/proc/self/maps").read())
 """
 
@@ -45,8 +50,9 @@ def install(library, site):
 
 
 def multiply(site):
-    """Runs CLBlast, and returns the device's name and the files that were loaded."""
-    return run(sys.executable, "-c", MULTIPLY, PYTHONPATH=site)
+    """Runs CLBlast and our own kernel. Returns the device's name and the files that were loaded."""
+    path = f"{site}:{ROOT / 'tests/python'}"
+    return run(sys.executable, "-c", MULTIPLY, PYTHONPATH=path, CLARRAY_CACHE_DIR=site / "cache")
 
 
 def test_a_loader_in_any_folder_replaces_the_systems(vendor, tmp_path):
