@@ -77,7 +77,7 @@ TEST_P(ProductPath, IsCutIntoShortLaunches) {
     const Tile& tile = *path_.tile;
     all = {{2 * blas::wave_of(tile, 0) * tile.tiles_in_group() * tile.rows + 1, 3, 5}};
   } else if (!path_.tile) {
-    all = {{67, 67, 5}};
+    all = {{267, 67, 5}};
   }
   for (const Sizes& sizes : all) {
     Profile profile;
