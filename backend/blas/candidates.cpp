@@ -1,7 +1,6 @@
 #include "blas/candidates.h"
 
 #include <algorithm>
-#include <functional>
 
 #include "blas/clblast_parameters.h"
 #include "engine/command.h"
@@ -40,10 +39,10 @@ const std::vector<Tile> kGpuOthers = {
 };
 
 // These are candidates on other GPUs too, whose local memory may be slow.
-const std::vector<Tile> kEmbeddedDefaults = {{kBlocks, 4, 4, 4, 4, 4, 4, 64}};
+const std::vector<Tile> kEmbeddedDefaults = {{kBlocks, 4, 4, 4, 4, 4, 4, 32}};
 
 const std::vector<Tile> kEmbeddedOthers = {
-    {kBlocks, 8, 4, 4, 8, 4, 4, 64}, {kBlocks, 4, 4, 4, 4, 4, 4, 16}, {kBlocks, 8, 8, 4, 8, 8, 4, 64},
+    {kBlocks, 8, 4, 4, 8, 4, 4, 64}, {kBlocks, 4, 4, 4, 4, 4, 4, 64}, {kBlocks, 8, 8, 4, 8, 8, 4, 64},
     {kBlocks, 8, 4, 4, 8, 4, 4, 16}, {kBlocks, 4, 8, 4, 4, 8, 4, 64}, {kBlocks, 4, 4, 4, 4, 4, 4, 256},
     {kBlocks, 2, 4, 4, 2, 4, 4, 64},
 };
@@ -122,19 +121,18 @@ std::vector<Tile> candidate_tiles(int device, Dtype dtype) {
   } else if (!tuning.cooperative) {
     add(kEmbeddedOthers);
   }
-  const std::optional<Tile> stock = stock_clblast_tile(device, dtype);
-  if (stock) tiles.push_back(*stock);
-  for (const auto* others : {&kGpuDefaults, &kGpuOthers, &kEmbeddedDefaults, &kEmbeddedOthers})
+  if (can_run_clblast(device, dtype)) tiles.push_back(stock_clblast_tile(device, dtype));
+  for (const auto* others : {&kGpuDefaults, &kGpuOthers, &kEmbeddedDefaults, &kEmbeddedOthers}) {
     add(*others);
-  if (!stock)
-    tiles.erase(std::remove_if(tiles.begin(), tiles.end(), std::mem_fn(&Tile::is_clblast)),
-                tiles.end());
+  }
   return tiles;
 }
 
 std::vector<Tile> fallback_tiles(int device, Dtype dtype) {
   std::vector<Tile> tiles;
-  for (Tile tile = kEmbeddedDefaults.front(); tile.group_size > 0; tile.group_size /= 4) {
+  Tile tile = kEmbeddedDefaults.front();
+  for (const int group_size : {tile.group_size, 8, 1}) {
+    tile.group_size = group_size;
     if (tile.suits(device, dtype)) tiles.push_back(tile);
   }
   return tiles;

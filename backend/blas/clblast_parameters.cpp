@@ -1,5 +1,6 @@
 #include "blas/clblast_parameters.h"
 
+#include <algorithm>
 #include <map>
 #include <unordered_map>
 #include <vector>
@@ -111,14 +112,12 @@ class Setup {
     runtime::release_at_exit([] { clblast::ClearCache(); });
   }
 
-  // For each family, CLBlast's own parameters where they are usable. Empty if a family has none,
-  // as on Apple's CPU device, for which CLBlast has only very slow groups of one.
+  // For each family, CLBlast's own parameters where they are usable.
   const std::vector<Parameters>& stock(Dtype dtype) {
     const auto known = stock_.find(dtype);
     if (known != stock_.end()) return known->second;
     std::vector<Parameters> all;
     for (const KernelFamily& family : families()) {
-      if (!fits(family, family.modest, dtype, device_)) return stock_[dtype];
       const Parameters own = retrieve(device_, family.name, dtype);
       all.push_back(fits(family, own, dtype, device_) && !is_faulty(own) ? own : family.modest);
     }
@@ -128,7 +127,6 @@ class Setup {
   void use(const Tile& tile, Dtype dtype) {
     if (in_use_[dtype] == tile.name()) return;
     std::vector<Parameters> all = stock(dtype);
-    if (all.empty()) throw Refusal("CLBlast needs larger work-groups than the device has");
     if (tile.family == Family::kClblast) {
       all[kGemm] = gemm_parameters(tile);
       const Parameters wide = {{"TRA_DIM", 16}, {"TRA_PAD", 1}, {"TRA_SHUFFLE", 0}, {"TRA_WPT", 4}};
@@ -175,10 +173,15 @@ void check(clblast::StatusCode code, std::string_view call) {
                     status);
 }
 
-std::optional<Tile> stock_clblast_tile(int device, Dtype dtype) {
+bool can_run_clblast(int device, Dtype dtype) {
+  return std::all_of(families().begin(), families().end(), [&](const KernelFamily& family) {
+    return fits(family, family.modest, dtype, devices()[device]);
+  });
+}
+
+Tile stock_clblast_tile(int device, Dtype dtype) {
   const std::unique_lock lock = runtime::lock_patiently(clblast_mutex());
   const std::vector<Parameters>& stock = runtime::per_device<Setup>(device).stock(dtype);
-  if (stock.empty()) return std::nullopt;
   const auto at = [&](const char* key) { return static_cast<int>(stock[kGemm].at(key)); };
   return Tile{Family::kStockClblast,
               at("NWG"),

@@ -4,7 +4,6 @@
 #include <clblast.h>
 
 #include <mutex>
-#include <optional>
 #include <string_view>
 
 #include "blas/tile.h"
@@ -17,10 +16,13 @@ std::mutex& clblast_mutex();
 // Throws for a failed call, naming it: a Refusal if the kernel does not suit the device.
 void check(clblast::StatusCode code, std::string_view call);
 
-// What CLBlast's database has for a device. None if CLBlast cannot run there.
-std::optional<Tile> stock_clblast_tile(int device, Dtype dtype);
+// Whether all of CLBlast's kernels can run on a device. On Apple's CPU they would be very slow.
+bool can_run_clblast(int device, Dtype dtype);
 
-// Makes CLBlast use a tile from now on. It needs the mutex. Throws Refusal if CLBlast cannot run.
+// What CLBlast's database has for such a device.
+Tile stock_clblast_tile(int device, Dtype dtype);
+
+// Makes CLBlast use a tile from now on. It needs the mutex.
 void use_clblast_tile(const Tile& tile, int device, Dtype dtype);
 
 }  // namespace clarray::blas

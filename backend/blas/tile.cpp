@@ -8,6 +8,7 @@
 #include <pthread.h>
 #endif
 
+#include "blas/clblast_parameters.h"
 #include "engine/command.h"
 #include "engine/tuning.h"
 
@@ -62,6 +63,7 @@ bool Tile::is_valid() const {
 }
 
 bool Tile::suits(int device, Dtype dtype) const {
+  if (is_clblast() && !can_run_clblast(device, dtype)) return false;
   if (family == Family::kStockClblast) return true;
   const DeviceInfo& info = devices()[device];
   const engine::Tuning& tuning = engine::tuning_of(device);

@@ -30,10 +30,11 @@ const auto* const kFaultyParameters = testing::AddGlobalTestEnvironment(new Faul
 class ProductOnClblast : public testing::Test {
  protected:
   void SetUp() override {
-    if (!stock_.tile) GTEST_SKIP() << "CLBlast cannot run on this device";
+    if (!blas::can_run_clblast(0, Dtype::kFloat32)) GTEST_SKIP() << "CLBlast cannot run here";
+    stock_.tile = blas::stock_clblast_tile(0, Dtype::kFloat32);
   }
 
-  Path stock_{blas::stock_clblast_tile(0, Dtype::kFloat32)};
+  Path stock_;
 };
 
 TEST_F(ProductOnClblast, ReplacesFaultyParameters) {
