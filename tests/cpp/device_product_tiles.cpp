@@ -5,6 +5,7 @@
 #include <set>
 
 #include "blas/candidates.h"
+#include "blas/clblast_parameters.h"
 #include "engine/command.h"
 #include "engine/tuning.h"
 #include "product_support.h"
@@ -45,7 +46,8 @@ Tile random_tile(std::mt19937& generator) {
   const auto power = [&](int most) { return 1 << (any(most + 1) - 1); };
   const engine::Tuning& tuning = engine::tuning_of(0);
   const int kind = any(8);
-  const Family family = kind == 1                        ? Family::kClblast
+  const bool has_clblast = blas::can_run_clblast(0, kFloat32);
+  const Family family = kind == 1 && has_clblast         ? Family::kClblast
                         : kind > 3 && tuning.cooperative ? Family::kTiles
                                                          : Family::kBlocks;
   while (true) {
