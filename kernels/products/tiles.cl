@@ -48,7 +48,7 @@
 
 #define PUT(X)                                                                               \
   UNROLLED for (int i = 0; i < LOADS(X); ++i) {                                              \
-    __local SUM* to = (__local SUM*)shared + X##_BASE + SPOT(X, TERM(X, item)) +             \
+    __local SUM* to = (__local SUM*)staged + X##_BASE + SPOT(X, TERM(X, item)) +             \
                       LINE(X, item) + (SPOT(X, TERM(X, i * GROUP)) + LINE(X, i * GROUP));    \
     if (X##_ALONG_TERMS) {                                                                   \
       SCATTER(X##_WIDTH)(to, X##_SIDE, X##_next[i]);    \
@@ -60,7 +60,7 @@
 #define RUN $width
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void clarray_kernel($parameters) {
-  __local VECTOR shared[(ROUND_SIZE > ROW_SIZE ? ROUND_SIZE : ROW_SIZE) / 4];
+  __local VECTOR staged[(ROUND_SIZE > ROW_SIZE ? ROUND_SIZE : ROW_SIZE) / 4];
 $unpack
   SIZES
   const clarray_index tile = first_group + (clarray_index)get_group_id(0);
@@ -72,8 +72,8 @@ $unpack
   const uint y = item % 2 + item / (2 * wide) % (DOWN / 2) * 2;
   const uint x = item / 2 % wide + item / (wide * DOWN) % (ACROSS / wide) * wide;
   const uint slice = item / (DOWN * ACROSS) % SLICES;
-  __local const VECTOR* a_spot = shared + (A_BASE + SPOT(A, slice * STEPS)) / 4 + y;
-  __local const VECTOR* b_spot = shared + (B_BASE + SPOT(B, slice * STEPS)) / 4 + x;
+  __local const VECTOR* a_spot = staged + (A_BASE + SPOT(A, slice * STEPS)) / 4 + y;
+  __local const VECTOR* b_spot = staged + (B_BASE + SPOT(B, slice * STEPS)) / 4 + x;
 
   A_VECTOR A_next[LOADS(A)];
   B_VECTOR B_next[LOADS(B)];
@@ -114,7 +114,7 @@ $unpack
   // and neighbours take neighbouring columns.
   UNROLLED for (int i = 0; i < ITEM_ROWS; ++i) {
     UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j) {
-      shared[(slice * DOWN + y) * (COLUMNS / 4) + j * ACROSS + x] = sums[i][j];
+      staged[(slice * DOWN + y) * (COLUMNS / 4) + j * ACROSS + x] = sums[i][j];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED for (uint start = 0; start < DOWN * COLUMNS; start += GROUP * RUN) {
@@ -122,7 +122,7 @@ $unpack
       const clarray_index row = first_row + (clarray_index)((i / 4 * DOWN + spot / COLUMNS) * 4 + i % 4);
       const clarray_index column = first_column + (clarray_index)(spot % COLUMNS);
       if (spot < DOWN * COLUMNS && row < rows && column < columns) {
-        __local const SUM* parts = (__local const SUM*)shared + spot;
+        __local const SUM* parts = (__local const SUM*)staged + spot;
         SUM run[RUN];
         UNROLLED for (int n = 0; n < RUN; ++n) {
           run[n] = parts[n];

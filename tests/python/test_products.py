@@ -9,7 +9,7 @@ import clarray
 from layouts import LAYOUTS, WRITEABLE_LAYOUTS, Placed
 from python_process import python
 from reference import check, check_write
-from samples import DTYPES, edge_values, grid, whole_numbers
+from samples import DEVICE, DTYPES, edge_values, grid, whole_numbers
 from tuning_files import CLBLAST, STOCK_CLBLAST, entry, save, table
 
 
@@ -234,3 +234,15 @@ def test_outer_and_vdot_flatten_their_operands():
 def test_all_of_these_where_a_tuning_file_chooses_clblast(tile, tmp_path):
     save(tmp_path, table(entry(tile)))
     python("-m", "pytest", "-q", "-p", "no:cacheprovider", __file__, CLARRAY_CACHE_DIR=tmp_path)
+
+
+@pytest.mark.slow
+def test_operands_at_the_end_of_an_allocation_that_needs_wide_indices():
+    count = 2**31 - 2**24
+    if DEVICE["max_allocation"] < 2**31:
+        pytest.skip("the device has no buffer so large")
+    host = whole_numbers((2, 68, 68), "int8")
+    both = clarray.empty(count, "int8")[-host.size :].reshape(host.shape)
+    both[...] = clarray.asarray(host)
+    for multiply in (lambda x: x[0] @ x[1].T, lambda x: x[0].T[1:] @ x[1][:, ::-1] + 1):
+        assert (multiply(both).get() == multiply(host)).all()
