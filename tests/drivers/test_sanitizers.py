@@ -76,7 +76,8 @@ def settings(reports, leaks):
         " detect_stack_use_after_return=1",
         "UBSAN_OPTIONS": f"{log} halt_on_error=1 print_stacktrace=1",
         "TSAN_OPTIONS": log,
-        "LSAN_OPTIONS": f"suppressions='{Path(__file__).with_name('leaks.supp')}'",
+        "LSAN_OPTIONS": f"suppressions='{Path(__file__).with_name('leaks.supp')}'"
+        " print_suppressions=0",
         "OCL_ICD_VENDORS": "pocl.icd",  # other drivers leak as they load
         "CLARRAY_DEVICE": None,
         "POCL_WORK_GROUP_SPECIALIZATION": 0,  # saves PoCL a second compile of each kernel
