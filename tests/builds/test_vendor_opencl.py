@@ -74,7 +74,7 @@ def test_a_whole_driver_serves_clblast_too(vendor, tmp_path, soname):
     run("c++", "-shared", "-xc++", "/dev/null", "-o", vendor / "libVendorCompiler.so")
     run("patchelf", "--add-needed", "libVendorCompiler.so", library)
     install(library, tmp_path / "site")
-    assert multiply(tmp_path / "site").startswith("Oclgrind")
+    assert re.search("^Oclgrind Simulator", multiply(tmp_path / "site"), re.MULTILINE)
 
 
 @pytest.mark.parametrize(
