@@ -2,9 +2,10 @@
 
 #include "blas/clblast_parameters.h"
 #include "blas/cost.h"
+#include "blas/matrices.h"
 #include "clarray/views.h"
 #include "engine/command.h"
-#include "engine/tuning.h"
+#include "engine/plan.h"
 #include "runtime/allocation.h"
 #include "runtime/context.h"
 #include "runtime/interpreter.h"
@@ -47,10 +48,6 @@ struct Matrix {
   clblast::Transpose transpose;
 };
 
-double multiply_adds(const Array& a, const Array& c) {
-  return static_cast<double>(c.size()) * static_cast<double>(a.shape()[2]);
-}
-
 // It computes transpose(c) = transpose(b) @ transpose(a), so that c needs no transposing copy.
 // Unless it `accumulates`, beta is zero, and for that CLBlast's GEMM does not read c.
 template <typename T>
@@ -88,7 +85,7 @@ void submit_gemm(const Array& a, const Array& b, const Array& c, const Tile& til
   };
   const runtime::Blocking blocking;  // a first call compiles for seconds
   engine::submit("matmul",
-                 engine::OpaqueCommand{{a, b}, {c, scratch}, enqueue, multiply_adds(a, c)});
+                 engine::OpaqueCommand{{a, b}, {c, scratch}, enqueue, sizes_of(a, b).steps()});
 }
 
 // CLBlast's temporary holds at most a padded copy of each matrix.
@@ -110,12 +107,12 @@ void multiply_in_parts(const Array& a, const Array& b, const Array& c, const Til
   const bool is_sum_too_long = k > longest_sum(c.device());
   const int64_t longest = is_sum_too_long ? k : std::max({m, n, k});
   const bool is_short =
-      !is_sum_too_long && multiply_adds(a, c) <= engine::tuning_of(c.device()).steps_per_launch;
+      !is_sum_too_long && sizes_of(a, b).steps() <= engine::tuning_of(c.device()).steps_per_launch;
   if (longest <= kMostPadding || (is_short && has_room_for_temporary(a, b, c))) {
     const auto submit = c.dtype() == Dtype::kFloat32 ? submit_gemm<float> : submit_gemm<double>;
     return submit(a, b, c, tile, accumulates);
   }
-  const int64_t half = (longest / 2 + kMostPadding - 1) / kMostPadding * kMostPadding;
+  const int64_t half = engine::round_up(longest / 2, kMostPadding);
   for (const auto& [first, count] : {std::pair(int64_t{0}, half), {half, longest - half}}) {
     if (longest == k) {
       multiply_in_parts(narrow(a, 2, first, count), narrow(b, 1, first, count), c, tile,

@@ -13,6 +13,7 @@
 #include "engine/command.h"
 #include "engine/plan.h"
 #include "ops/builtin.h"
+#include "ops/reduction.h"
 #include "runtime/kernel_files.h"
 #include "runtime/per_device.h"
 #include "runtime/status.h"
@@ -38,7 +39,7 @@ std::string core_source(const Loader& loader, const Tile& tile, Dtype sum) {
 
 // The body only hands on the sum.
 ops::Recipe recipe_for(const Loader& loader, const Tile& tile, Dtype dtype) {
-  const Dtype sum = sum_dtype(dtype), result = is_float(dtype) ? sum : dtype;
+  const Dtype sum = sum_dtype(dtype), result = ops::widened(dtype);
   dialect::Body body;
   body.parameters = {{loader.a.dtype(), Passing::kRawInput},
                      {loader.b.dtype(), Passing::kRawInput}};
@@ -110,7 +111,7 @@ Array run_core(std::string_view op, const Loader& loader, const Dims& shape, Dty
   const int device = loader.a.device();
   const int64_t chunks = ceil_divide(terms, cut.chunk);
   const Array c(chunks > 1 ? Dims{chunks, matrices * rows, columns} : shape,
-                chunks > 1 && is_float(dtype) ? sum_dtype(dtype) : stored, device);
+                chunks > 1 ? ops::widened(dtype) : stored, device);
   const std::string name = format("{}_{}_{}", tile.name(), name_of(dtype), loader.name);
   engine::KernelCommand command{
       ops::builtin_body(name, [&] { return recipe_for(loader, choice.tile, dtype); }),

@@ -10,6 +10,7 @@ namespace clarray::blas {
 namespace {
 
 using engine::ceil_divide;
+using engine::round_up;
 
 // Terms are split until each compute unit has one of these numbers of work-groups.
 constexpr int64_t kGroupsForEachUnit[] = {1, 2, 3, 4, 6, 8};
@@ -17,8 +18,6 @@ constexpr int64_t kShortestChunk = 64;
 
 // Partial sums are stored and loaded, but mostly in the cache.
 constexpr double kBytesForEachPartial = 4;
-
-int64_t round_up(int64_t value, int64_t step) { return ceil_divide(value, step) * step; }
 
 class Model {
  public:

@@ -7,6 +7,7 @@
 #include "clarray/views.h"
 #include "dialect/spelling.h"
 #include "engine/command.h"
+#include "ops/reduction.h"
 #include "runtime/kernel_files.h"
 
 namespace clarray::blas {
@@ -103,7 +104,7 @@ Array multiply_on_core(const Array& a, const Array& b, Dtype dtype, const Dims& 
   const int64_t terms = a.shape().back(), slab = choice.cut.slab;
   if (terms <= slab) return multiply_slab(a, b, dtype, dtype, shape, choice);
 
-  const Dtype stored = is_float(dtype) ? sum_dtype(dtype) : dtype;
+  const Dtype stored = ops::widened(dtype);
   const auto part = [&](int64_t first) {
     const int64_t count = std::min(slab, terms - first);
     return multiply_slab(narrow(a, -1, first, count), narrow(b, -2, first, count), dtype, stored,

@@ -78,13 +78,12 @@ void TableInUse::remove(const Tile& tile, Dtype dtype) {
   choices_.clear();
 }
 
-std::vector<Entry> TableInUse::usable(Dtype dtype) const {
+std::vector<Entry> TableInUse::usable(Dtype dtype) {
   std::vector<Entry> entries = table_.entries(dtype);
-  const auto refused = refused_.find(dtype);
-  if (refused == refused_.end() && !table_.is_untuned[Table::place(dtype)]) return entries;
+  const std::vector<Tile>& refused = refused_[dtype];
+  if (refused.empty() && !table_.is_untuned[Table::place(dtype)]) return entries;
   const auto is_refused = [&](const Tile& tile) {
-    return refused != refused_.end() &&
-           std::count(refused->second.begin(), refused->second.end(), tile) > 0;
+    return std::find(refused.begin(), refused.end(), tile) != refused.end();
   };
   remove_tiles(entries, is_refused);
   const auto is_ours = [](const Entry& entry) { return !entry.tile.is_clblast(); };

@@ -50,7 +50,7 @@ class TableInUse {
   void remove(const Tile& tile, Dtype dtype);
 
  private:
-  std::vector<Entry> usable(Dtype dtype) const;
+  std::vector<Entry> usable(Dtype dtype);
 
   int device_;
   mutable std::mutex mutex_;

@@ -10,7 +10,8 @@
 
 #include "blas/clblast_parameters.h"
 #include "engine/command.h"
-#include "engine/tuning.h"
+#include "engine/plan.h"
+#include "ops/reduction.h"
 
 namespace clarray::blas {
 namespace {
@@ -77,8 +78,9 @@ bool Tile::suits(int device, Dtype dtype) const {
     return (tuning.cooperative || is_clblast()) &&
            static_cast<uint64_t>(elements) * itemsize(dtype) <= info.local_memory;
   }
-  if (!tuning.loops_in_runs) {  // one block, whose rows are stored in fours
-    return rows == item_rows && columns == item_columns && columns % 4 == 0 && depth <= 16;
+  if (!tuning.loops_in_runs) {  // one block, whose rows are stored in vectors
+    return rows == item_rows && columns == item_columns && columns % engine::kCoreVector == 0 &&
+           depth <= 16;
   }
   const int64_t elements = rows * columns + (rows + 2 * lanes + item_columns) * depth;
   return group_size == 1 && elements * itemsize(dtype) <= thread_stack_bytes(info) / 2;
@@ -90,7 +92,7 @@ std::string Tile::name() const {
 }
 
 Dtype sum_dtype(Dtype dtype) {
-  if (is_float(dtype)) return std::max(dtype, Dtype::kFloat32);
+  if (is_float(dtype)) return ops::widened(dtype);
   return itemsize(dtype) == 8 ? Dtype::kUInt64 : Dtype::kUInt32;
 }
 

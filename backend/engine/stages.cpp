@@ -100,7 +100,7 @@ Stage map_stage(const Plan& plan, const Tuning& tuning, int64_t group_size) {
                    ceil_divide(shape.back(), plan.tile_across);
   } else if (plan.form == Form::kMapRuns) {
     const int64_t run = std::max(ceil_divide(size, tuning.busy_items), tuning.least_steps);
-    stage.chunk = ceil_divide(run, kRunMultiple) * kRunMultiple;
+    stage.chunk = round_up(run, kRunMultiple);
     stage.groups = ceil_divide(size, stage.chunk);
   } else {
     stage.groups = ceil_divide(size, group_size * plan.width);

@@ -37,6 +37,7 @@ void ReducedAxes::require_terms() const {
 namespace {
 
 using ops::Passing;
+using ops::widened;
 
 // The macros of kernels/reductions/fold.cl. The inputs are `x` and, if there are two, `w`.
 struct Fold {
@@ -56,9 +57,6 @@ constexpr Fold kMin{"min", "HIGHEST", "(T)a < (T)b || a != a ? a : b", "a & b"};
 constexpr Fold kMax{"max", "LOWEST", "(T)a > (T)b || a != a ? a : b", "a | b"};
 constexpr Fold kMean{"mean", "0", "a + b", "", "a / (T)site->reduce_size"};
 constexpr Fold kSumProducts{"sum_products", "0", "a + b", "a | b", "a", "(A)x * (A)w", 2};
-
-// float16 accumulates in float32.
-Dtype widened(Dtype dtype) { return dtype == Dtype::kFloat16 ? Dtype::kFloat32 : dtype; }
 
 const engine::BodyPtr& fold_body(const Fold& fold, Dtype dtype) {
   return ops::builtin_body(ops::typed_name(fold.name, dtype), [&] {

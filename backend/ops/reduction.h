@@ -6,6 +6,9 @@
 
 namespace clarray::ops {
 
+// float16 accumulates in float32.
+constexpr Dtype widened(Dtype dtype) { return dtype == Dtype::kFloat16 ? Dtype::kFloat32 : dtype; }
+
 // The axes that a call reduces, and the shapes that follow from them.
 class ReducedAxes {
  public:

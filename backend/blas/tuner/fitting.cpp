@@ -102,8 +102,8 @@ std::vector<Entry> select_entries(const std::vector<Entry>& entries, int64_t sid
   const auto cheapest = [&](bool is_clblast, const auto& cost) {
     std::pair<const Entry*, double> best{nullptr, INFINITY};
     for (const Entry& entry : entries) {
-      if (entry.tile.is_clblast() == is_clblast && cost(entry) < best.second)
-        best = {&entry, cost(entry)};
+      if (entry.tile.is_clblast() != is_clblast) continue;
+      if (const double now = cost(entry); now < best.second) best = {&entry, now};
     }
     return best;
   };
