@@ -3,6 +3,7 @@
 //   CLARRAY_CPU         1 if loops are meant for the compiler to vectorise
 //   CLARRAY_FP64        1 if the device has double precision
 //   CLARRAY_SUM         the type of the sums, if the body has a core (dialect/body.h)
+//   CLARRAY_GEOMETRY    if the command has one (engine/command.h)
 
 // Each step rounds as NumPy's does, whether or not it shares a kernel with the next.
 #pragma OPENCL FP_CONTRACT OFF
@@ -35,6 +36,9 @@ typedef struct {
 #ifdef CLARRAY_SUM
   CLARRAY_SUM sum;  // what the core has worked out for the element
 #endif
+#ifdef CLARRAY_GEOMETRY
+  const clarray_index* numbers;
+#endif
 } clarray_site;
 
 // The kinds of fault. backend/engine/faults.cpp turns each into an exception.
@@ -61,6 +65,9 @@ clarray_index clarray_divide(clarray_index value, clarray_index divisor, clarray
   return (int)((mul_hi((uint)value, (uint)multiplier) + (uint)value) >> shift);
 #endif
 }
+
+// The same, by a pointer to those three numbers.
+#define CLARRAY_DIVIDE(value, divisor) clarray_divide(value, (divisor)[0], (divisor)[1], (divisor)[2])
 
 // These saturate, and give 0 for NaN. So should convert_T_sat, but on Mesa it does not.
 int clarray_float_to_int(float value) { return isnan(value) ? 0 : convert_int_sat(value); }

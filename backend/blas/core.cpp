@@ -120,9 +120,9 @@ Array run_core(std::string_view op, const Loader& loader, const Dims& shape, Dty
 
   const int64_t tiles =
       chunks * matrices * ceil_divide(rows, cut.tile_rows) * ceil_divide(columns, cut.tile_columns);
-  command.grid = {ceil_divide(tiles, tile.tiles_in_group()), wave_of(tile, device),
-                  static_cast<double>(tiles * cut.tile_rows * cut.tile_columns) *
-                      static_cast<double>(std::min(terms, cut.chunk))};
+  command.grid = {ceil_divide(tiles, tile.tiles_in_group()), wave_of(tile, device), columns};
+  command.geometry.steps = static_cast<double>(tiles * cut.tile_rows * cut.tile_columns) *
+                           static_cast<double>(std::min(terms, cut.chunk));
   submit(op, std::move(command), c);
   if (chunks == 1) return c;
   const Array total(shape, stored, device);

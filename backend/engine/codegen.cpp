@@ -261,11 +261,14 @@ class Generator {
   std::string unpack() const {
     std::string code;
     std::map<int, std::string> raw_layouts;
+    std::string geometry;
     int position = 0;
     visit_numbers(plan_, Stage{}, [&](const NumberName& name, int64_t) {
       const std::string value = format("numbers{}at[{}]", plan_.spilled ? "->" : ".", position++);
       if (std::string_view(name.label) == "raw") {
         raw_layouts[name.first] += value + ", ";
+      } else if (std::string_view(name.label) == "geometry") {
+        geometry += value + ", ";
       } else {
         code += format("const clarray_index {} = {};\n", spell(name), value);
       }
@@ -273,9 +276,11 @@ class Generator {
     for (const auto& [n, entries] : raw_layouts) {
       code += format("const clarray_index layout{}[] = {{{}}};\n", n, entries);
     }
-    return code + format("clarray_site site = {{0, outer_size, 0, {}, {}}};\n",
-                         plan_.is_reduction() ? "inner_size" : "1",
-                         body_.may_fault ? "fault" : "0");
+    code += format("clarray_site site = {{0, outer_size, 0, {}, {}}};\n",
+                   plan_.is_reduction() ? "inner_size" : "1", body_.may_fault ? "fault" : "0");
+    if (geometry.empty()) return code;
+    return code +
+           format("const clarray_index geometry[] = {{{}}};\nsite.numbers = geometry;\n", geometry);
   }
 
   const Plan& plan_;
@@ -295,6 +300,7 @@ std::string generate_source(const Plan& plan, int parts, const Tuning& tuning, b
   if (const auto& core = plan.command->body->core) {
     source += format("#define CLARRAY_SUM {}\n", dialect::value_type(core->sum));
   }
+  if (!plan.command->geometry.numbers.empty()) source += "#define CLARRAY_GEOMETRY\n";
   source.append(runtime::kernel_file("prelude.cl")).append(runtime::kernel_file("half.cl"));
   if (tuning.loops_in_runs) source += runtime::kernel_file("cpu_math.cl");
   return source + plan.command->body->source + "\n" + generator.numbers_type() + generator.kernel();

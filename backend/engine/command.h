@@ -24,7 +24,18 @@ using BodyPtr = std::shared_ptr<const dialect::Body>;
 struct Grid {
   int64_t groups = 0;
   int64_t wave = 1;  // groups that fill the device: a long launch is cut into multiples of this
-  double steps = 0;  // their work, as Tuning::steps_per_launch counts it
+  int64_t row = 1;   // of the output: the core's runs of elements stay within one
+};
+
+// The sizes that a body or its core works with, which it finds in `site->numbers`. They cost less
+// to pass than scalars. One body always has the same count of them.
+struct Geometry {
+  void add(int64_t value) { numbers.push_back(value); }
+  void add_divisor(int64_t value);  // three numbers, for CLARRAY_DIVIDE in kernels/prelude.cl
+
+  std::vector<int64_t> numbers;
+  int64_t reach = 0;  // the greatest index that it forms, if the arrays' sizes do not bound that
+  double steps = 0;   // the work of its loops, as Tuning::steps_per_launch counts it
 };
 
 // Runs a body over an index space: once for each element or, with `reduced`, as a reduction.
@@ -47,6 +58,7 @@ struct KernelCommand {
   std::optional<AxisSet> reduced;
   bool is_untried = false;  // the driver may refuse the body, so the call waits to hear
   Grid grid;
+  Geometry geometry;
 };
 
 // Work that the engine cannot see into: a transfer or a library call. It flushes the window, and

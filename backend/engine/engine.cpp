@@ -62,10 +62,15 @@ bool Engine::must_run_now(const KernelCommand& command) const {
 void Engine::run(std::string_view op, KernelCommand command) {
   check_inputs(command);
   const bool runs_now = must_run_now(command);
-  const auto pending = std::make_shared<Pending>(
-      Pending{std::string(op),
-              {std::move(command.body), command.shape, {}, command.reduced, false, command.grid},
-              context_.current_queue().get()});
+  const auto pending = std::make_shared<Pending>(Pending{std::string(op),
+                                                         {std::move(command.body),
+                                                          command.shape,
+                                                          {},
+                                                          command.reduced,
+                                                          false,
+                                                          command.grid,
+                                                          std::move(command.geometry)},
+                                                         context_.current_queue().get()});
   pending->command.operands.reserve(command.operands.size());
   for (const Operand& operand : command.operands) {
     const Array* array = operand.array();

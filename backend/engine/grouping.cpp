@@ -29,7 +29,9 @@ Group group_of_one(const Graph& graph, int node) {
   group.barriers = graph.nodes[node].barriers;
   group.operands = static_cast<int>(body.parameters.size());
   group.source_bytes = body.source.size();
-  group.can_feed_reduction = !body.uses_index && !body.may_fault && !has_raw_parameter(body);
+  if (!graph.command(node).geometry.numbers.empty()) group.with_geometry = node;
+  group.can_feed_reduction =
+      !body.uses_index && !body.may_fault && !has_raw_parameter(body) && group.with_geometry < 0;
   return group;
 }
 
@@ -86,6 +88,7 @@ class Grouper {
     const Pending& last = *graph_.nodes[producer.last].pending;
     const Pending& consumer = *graph_.nodes[group.last].pending;
     if (!can_fuse(last) || last.command.reduced || last.queue != consumer.queue) return false;
+    if (producer.with_geometry >= 0 && group.with_geometry >= 0) return false;
     if (consumer.command.reduced && (!producer.can_feed_reduction || !lies_one_way(producer) ||
                                      has_short_rows(consumer.command))) {
       return false;
@@ -143,6 +146,7 @@ class Grouper {
 
   void absorb(Group& group, const Group& producer) {
     group.first = std::min(group.first, producer.first);
+    group.with_geometry = std::max(group.with_geometry, producer.with_geometry);
     group.members |= producer.members;
     group.ancestors |= producer.ancestors;
     group.barriers |= producer.barriers;

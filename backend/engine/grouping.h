@@ -25,6 +25,7 @@ struct Group {
   int operands;  // at least as many as its kernel takes
   size_t source_bytes;
   bool can_feed_reduction;
+  int with_geometry = -1;     // the one member that may have any
   bool is_cut_short = false;  // by a limit on its size
 };
 

@@ -12,10 +12,11 @@ struct NumberName {
   int first = -1, second = -1;
 };
 
-// For clarray_divide in kernels/prelude.cl (Granlund and Montgomery's method).
+// For clarray_divide in kernels/prelude.cl (Granlund and Montgomery's method), which needs them
+// only for narrow indices.
 struct Divisor {
   explicit Divisor(int64_t value) {
-    if (value <= 1) return;
+    if (value <= 1 || value > INT32_MAX) return;
     shift = log2_ceil(value);
     multiplier = (((int64_t{1} << shift) - value) << 32) / value + 1;
   }
@@ -37,7 +38,7 @@ inline bool is_stride_fixed(const Plan& plan, const Layout& space, int n, int ax
 template <typename Visit>
 void visit_numbers(const Plan& plan, const Stage& stage, Visit visit) {
   const auto visit_divisor = [&](const char* const* labels, int axis, int64_t value) {
-    const Divisor divisor(plan.wide ? 1 : value);
+    const Divisor divisor(value);
     visit({labels[0], axis}, value);
     visit({labels[1], axis}, divisor.multiplier);
     visit({labels[2], axis}, divisor.shift);
@@ -69,6 +70,7 @@ void visit_numbers(const Plan& plan, const Stage& stage, Visit visit) {
     for (const int64_t stride : array->strides()) visit({"raw", n, entry++}, stride);
   }
 
+  for (const int64_t value : plan.command->geometry.numbers) visit({"geometry"}, value);
   if (plan.form == Form::kMapRuns) visit({"chunk"}, stage.chunk);
   if (plan.form == Form::kMapTiles) {
     const int64_t rows = plan.outer.shape[plan.outer.shape.size() - 2];

@@ -132,12 +132,11 @@ void plan_map(Plan& plan, const Tuning& tuning) {
   }
 }
 
-// A core's runs stay within a row of the command's own shape.
 void plan_core(Plan& plan, const Tuning& tuning) {
   plan.form = Form::kCore;
   plan.outer.merge_axes();
-  if (!tuning.loops_in_runs && plan.command->shape.back() % kCoreVector == 0)
-    plan.width = kCoreVector;
+  const bool has_vectors = (plan.command->grid.row | plan.outer.shape.back()) % kCoreVector == 0;
+  if (!tuning.loops_in_runs && has_vectors) plan.width = kCoreVector;
 }
 
 bool is_crossed(const Plan& plan, int n, int axis) {
@@ -216,7 +215,7 @@ void plan_reduction(Plan& plan, const Tuning& tuning, const Summation* order) {
 }
 
 bool needs_wide_index(const KernelCommand& command) {
-  if (command.shape.product() >= kNarrowLimit) return true;
+  if (std::max(command.shape.product(), command.geometry.reach) >= kNarrowLimit) return true;
   return std::any_of(command.operands.begin(), command.operands.end(), [](const Operand& operand) {
     const Array* array = operand.array();
     if (array == nullptr) return false;
@@ -226,6 +225,11 @@ bool needs_wide_index(const KernelCommand& command) {
 }
 
 }  // namespace
+
+void Geometry::add_divisor(int64_t value) {
+  const Divisor divisor(value);
+  numbers.insert(numbers.end(), {value, divisor.multiplier, divisor.shift});
+}
 
 int most_operands(const Tuning& tuning) {
   return static_cast<int>(tuning.parameter_bytes / kArgumentBytes - kEngineArguments);

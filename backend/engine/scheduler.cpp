@@ -116,11 +116,12 @@ class Scheduler::Round {
     if (candidate == nullptr) return nullptr;
     if (!candidate->body) candidate->body = wiring.make_body();
 
+    const KernelCommand& measured = graph_.command(std::max(group.with_geometry, group.first));
     std::optional<Plan> plain;
     if (last.reduced) plain.emplace(last, tuning_);
     auto job = std::make_shared<Job>(std::make_shared<KernelCommand>(KernelCommand{
                                          candidate->body, last.shape, std::move(wiring.operands),
-                                         last.reduced, false, graph_.command(group.first).grid}),
+                                         last.reduced, false, measured.grid, measured.geometry}),
                                      tuning_, plain ? &plain->summation : nullptr);
     job->candidate = candidate;
     job->members = group.members;

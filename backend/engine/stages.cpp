@@ -138,9 +138,9 @@ bool takes_one_pass(const Plan& plan, const Tuning& tuning) {
 }
 
 double estimate_steps(const KernelCommand& command) {
-  return command.grid.steps + static_cast<double>(command.shape.product()) *
-                                  command.body->fused_bodies *
-                                  (command.body->loops ? kStepsPerLoop : kStepsPerElement);
+  return command.geometry.steps + static_cast<double>(command.shape.product()) *
+                                      command.body->fused_bodies *
+                                      (command.body->loops ? kStepsPerLoop : kStepsPerElement);
 }
 
 int64_t groups_per_launch(const Plan& plan, const Tuning& tuning, int64_t groups,

@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike, NDArray
 
 __version__: str
 ufuncs: dict[str, ufunc]
+nn: Any
 
 class DeviceError(RuntimeError):
     status: int

@@ -18,4 +18,8 @@ PYBIND11_MODULE(_core, module) {
   bind_manipulation(module);
   bind_math(module);
   bind_user_kernels(module);
+  py::module_ nn = module.def_submodule("nn");
+  bind_convolution(nn);
+  bind_layers(nn);
+  bind_recurrent(nn);
 }

@@ -18,6 +18,11 @@ void bind_manipulation(py::module_& module);
 void bind_math(py::module_& module);
 void bind_user_kernels(py::module_& module);
 
+// These fill the submodule `nn`.
+void bind_convolution(py::module_& nn);
+void bind_layers(py::module_& nn);
+void bind_recurrent(py::module_& nn);
+
 // Python before 3.14 ends a daemon thread that asks for the GIL during exit by unwinding its stack,
 // which aborts the process at the first destructor or `catch`. This stops it instead, as 3.14 does.
 [[noreturn]] void park_thread();

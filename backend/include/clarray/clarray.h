@@ -8,6 +8,7 @@
 #include "clarray/fusion.h"
 #include "clarray/indexing.h"
 #include "clarray/manipulation.h"
+#include "clarray/nn.h"
 #include "clarray/products.h"
 #include "clarray/profile.h"
 #include "clarray/promotion.h"

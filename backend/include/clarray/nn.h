@@ -1,0 +1,4 @@
+// The primitives of neural networks, in namespace clarray::nn.
+#pragma once
+
+#include "clarray/nn/convolution.h"

@@ -1,0 +1,8 @@
+#include "convert.h"
+#include "module.h"
+
+namespace clarray::python {
+
+void bind_layers(py::module_& /*nn*/) {}
+
+}  // namespace clarray::python

@@ -1,0 +1,83 @@
+// Loops over a sliding window (backend/nn/window.h), for bodies whose arrays are C-contiguous. A
+// *plane* is one channel of one image. Axes past the first WINDOW_AXES have length one.
+//
+//   WINDOW_AT_OUTPUT(index)   declares `plane`, and finds the output with that index in C order
+//   WINDOW_FOR_INPUTS         visits its taps in order; each is on WINDOW_INPUT if WINDOW_HAS_INPUT
+//   WINDOW_AT_INPUT(index)    declares `plane`, and finds an input
+//   WINDOW_FOR_OUTPUTS        visits the taps that may lie on it; each does so in the window of
+//                             WINDOW_OUTPUT if WINDOW_HAS_OUTPUT
+//
+// Those are offsets in a plane, and WINDOW_TAP counts the taps in C order. A GPU overlaps the loads
+// if a loop selects each value, and does not branch.
+
+#define WINDOW_NUMBERS(d) (site->numbers + 12 * (d))
+#define WINDOW_OWN WINDOW_NUMBERS(WINDOW_AXES)
+#define WINDOW_NUMBER(d, n, unused) ((d) < WINDOW_AXES ? WINDOW_NUMBERS(d)[n] : (unused))
+#define WINDOW_SETTING(d, n, fixed) (WINDOW_IS_UNROLLED ? (fixed) : WINDOW_NUMBER(d, n, 1))
+
+#define WINDOW_INPUTS(d) WINDOW_NUMBER(d, 0, 1)
+#define WINDOW_OUTPUTS(d) WINDOW_NUMBER(d, 3, 1)
+#define WINDOW_STRIDE(d) WINDOW_SETTING(d, 6, WINDOW_STRIDE_##d)
+#define WINDOW_TAPS(d) WINDOW_SETTING(d, 9, WINDOW_TAPS_##d)
+#define WINDOW_PAD(d) WINDOW_NUMBER(d, 10, 0)
+#define WINDOW_DILATION(d) WINDOW_SETTING(d, 11, WINDOW_DILATION_##d)
+
+#define WINDOW_PRODUCT(LENGTH) (LENGTH(0) * LENGTH(1) * LENGTH(2))
+#define WINDOW_OFFSET(AT, LENGTH) ((AT(0) * LENGTH(1) + AT(1)) * LENGTH(2) + AT(2))
+#define WINDOW_ALL(TEST) (TEST(0) & TEST(1) & TEST(2))
+
+#if CLARRAY_WIDE_INDEX
+#define WINDOW_IS_BELOW(value, length) ((ulong)(value) < (ulong)(length))
+#else
+#define WINDOW_IS_BELOW(value, length) ((uint)(value) < (uint)(length))
+#endif
+
+#if WINDOW_IS_UNROLLED
+#define WINDOW_LOOP _Pragma("unroll") for
+#else
+#define WINDOW_LOOP for
+#endif
+
+#define WINDOW_SPLIT(d, n)                                                       \
+  clarray_index at##d = 0;                                                       \
+  if (d < WINDOW_AXES) {                                                         \
+    const clarray_index rest = CLARRAY_DIVIDE(plane, WINDOW_NUMBERS(d) + n);     \
+    at##d = plane - rest * WINDOW_NUMBERS(d)[n];                                 \
+    plane = rest;                                                                \
+  }
+#define WINDOW_AT(index, n) \
+  clarray_index plane = index; WINDOW_SPLIT(2, n) WINDOW_SPLIT(1, n) WINDOW_SPLIT(0, n)
+#define WINDOW_AT_INPUT(index) WINDOW_AT(index, 0)
+#define WINDOW_AT_OUTPUT(index) WINDOW_AT(index, 3)
+
+#define WINDOW_TAP_AT(d) tap##d
+#define WINDOW_TAP WINDOW_OFFSET(WINDOW_TAP_AT, WINDOW_TAPS)
+
+#define WINDOW_FOR_TAPS(d) WINDOW_LOOP(clarray_index tap##d = 0; tap##d < WINDOW_TAPS(d); ++tap##d)
+#define WINDOW_FOR_INPUTS WINDOW_FOR_TAPS(0) WINDOW_FOR_TAPS(1) WINDOW_FOR_TAPS(2)
+#define WINDOW_INPUT_AT(d) (at##d * WINDOW_STRIDE(d) - WINDOW_PAD(d) + tap##d * WINDOW_DILATION(d))
+#define WINDOW_HAS_INPUT_AT(d) WINDOW_IS_BELOW(WINDOW_INPUT_AT(d), WINDOW_INPUTS(d))
+#define WINDOW_INPUT WINDOW_OFFSET(WINDOW_INPUT_AT, WINDOW_INPUTS)
+#define WINDOW_HAS_INPUT WINDOW_ALL(WINDOW_HAS_INPUT_AT)
+
+// Without dilation, the taps that can lie on an input are a stride apart.
+#define WINDOW_STRIDES_IN(d, distance)                                                        \
+  (WINDOW_IS_UNROLLED || d >= WINDOW_AXES ? max(distance, (clarray_index)0) / WINDOW_STRIDE_##d \
+                                          : CLARRAY_DIVIDE(max(distance, (clarray_index)0), WINDOW_NUMBERS(d) + 6))
+#define WINDOW_PADDED(d) (at##d + WINDOW_PAD(d))
+#define WINDOW_SKIP(d) (WINDOW_DILATION(d) == 1 ? WINDOW_STRIDE(d) : 1)
+#define WINDOW_PHASE(d) \
+  (WINDOW_DILATION(d) == 1 ? WINDOW_PADDED(d) - WINDOW_STRIDES_IN(d, WINDOW_PADDED(d)) * WINDOW_STRIDE(d) : 0)
+#define WINDOW_FOR_PHASE(d)                                                                  \
+  WINDOW_LOOP(clarray_index turn##d = 0, tap##d = WINDOW_PHASE(d); turn##d < WINDOW_TAPS(d); \
+              turn##d += WINDOW_SKIP(d), tap##d += WINDOW_SKIP(d))
+#define WINDOW_FOR_OUTPUTS WINDOW_FOR_PHASE(0) WINDOW_FOR_PHASE(1) WINDOW_FOR_PHASE(2)
+#define WINDOW_DISTANCE(d) (WINDOW_PADDED(d) - tap##d * WINDOW_DILATION(d))
+#define WINDOW_OUTPUT_AT(d)                                                              \
+  (WINDOW_DILATION(d) == 1 ? WINDOW_STRIDES_IN(d, WINDOW_PADDED(d)) - WINDOW_STRIDES_IN(d, turn##d) \
+                           : WINDOW_STRIDES_IN(d, WINDOW_DISTANCE(d)))
+#define WINDOW_HAS_OUTPUT_AT(d)                                                          \
+  ((tap##d < WINDOW_TAPS(d)) & WINDOW_IS_BELOW(WINDOW_OUTPUT_AT(d), WINDOW_OUTPUTS(d)) & \
+   (WINDOW_DILATION(d) == 1 || WINDOW_OUTPUT_AT(d) * WINDOW_STRIDE(d) == WINDOW_DISTANCE(d)))
+#define WINDOW_OUTPUT WINDOW_OFFSET(WINDOW_OUTPUT_AT, WINDOW_OUTPUTS)
+#define WINDOW_HAS_OUTPUT WINDOW_ALL(WINDOW_HAS_OUTPUT_AT)
