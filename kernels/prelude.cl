@@ -14,9 +14,14 @@
 
 #if CLARRAY_WIDE_INDEX
 typedef long clarray_index;
+typedef ulong clarray_unsigned_index;
 #else
 typedef int clarray_index;
+typedef uint clarray_unsigned_index;
 #endif
+
+// Whether 0 <= value < length.
+#define CLARRAY_IS_BELOW(value, length) ((clarray_unsigned_index)(value) < (clarray_unsigned_index)(length))
 
 // Inlines the calls that a function makes, since a loop around a call is not vectorised.
 #if CLARRAY_CPU && defined(__clang__)

@@ -2,7 +2,6 @@
 
 #include "blas/clblast_parameters.h"
 #include "blas/cost.h"
-#include "blas/matrices.h"
 #include "clarray/views.h"
 #include "engine/command.h"
 #include "engine/plan.h"

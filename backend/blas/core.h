@@ -1,29 +1,30 @@
-// Launches the cores in kernels/products on operands that a loader reads.
+// Launches the cores in kernels/products.
 #pragma once
 
-#include <functional>
-#include <string>
+#include <optional>
+#include <string_view>
 
+#include "blas/factor.h"
 #include "blas/table.h"
-#include "clarray/array.h"
 
 namespace clarray::blas {
 
-// How a core reaches its operands (kernels/products/core.cl).
-struct Loader {
-  Array a, b;
-  Sizes sizes;
-  std::string name;  // part of a C identifier; equal names mean equal sources
-  std::function<std::string()> source;
+// No size is zero.
+struct Product {
+  Sizes sizes() const;
+
+  Factor a, b;
+  Dtype dtype;  // it is summed as a product of this dtype
+
+  Array out;                  // C-contiguous, and overlaps neither factor
+  std::optional<Array> bias;  // broadcasts to `out`
+
+  // The results are (matrices, rows, columns). With this, they are (columns / segment, matrices,
+  // rows, segment), as a batch of images is.
+  std::optional<int64_t> segment;
 };
 
-// A new array of `shape`, whose last axis is the columns. Its elements are summed as those of a
-// product of `dtype`, and stored as `stored`. The terms are at most the cut's slab. Throws Refusal
-// if the driver will not run the tile.
-Array run_core(std::string_view op, const Loader& loader, const Dims& shape, Dtype dtype,
-               Dtype stored, const Choice& choice);
-
-// "float4", or "float" for one lane.
-std::string vector_type(Dtype dtype, int lanes);
+// Throws Refusal if the driver will not run the tile.
+void run_core(std::string_view op, const Product& product, const Choice& choice);
 
 }  // namespace clarray::blas

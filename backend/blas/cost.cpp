@@ -127,6 +127,12 @@ class Model {
 
 }  // namespace
 
+Sizes sizes_of(const Array& a, const Array& b) {
+  const int rows_axis = a.ndim() - 2;
+  return {a.shape().slice(0, rows_axis).product(), a.shape()[rows_axis], b.shape().back(),
+          a.shape().back()};
+}
+
 // CLBlast takes a stack's matrices one at a time, and does not split their terms.
 Cut best_cut(const Entry& entry, const Sizes& sizes, int device, bool may_split) {
   if (!entry.tile.is_clblast()) return Model(entry, sizes, device, may_split).best();
@@ -154,8 +160,8 @@ Speed estimate_speed(const Tile& tile, int device) {
   if (tile.family == Family::kBlocks) {
     const double loads = 1.0 / tile.item_rows + static_cast<double>(tile.lanes) / tile.item_columns;
     const double busy = step * 16 / tile.lanes * std::max(1.0, 0.8 + 0.4 * loads);
-    if (tuning.loops_in_runs) return {call, busy, busy / 100, 20 * step, 1.5 * byte, 1};
-    return {call, busy, 4 * busy, 4 * busy, byte / 8, kMostResident};
+    if (tuning.loops_in_runs) return {call, busy, busy / 100, 20 * step, 1.5 * byte, 40 * step, 1};
+    return {call, busy, 4 * busy, 4 * busy, byte / 8, 4 * busy, kMostResident};
   }
   const int item_sums = tile.item_rows * tile.item_columns;
   const double busy = step * 0.27 * (1 + 11.0 / tile.rows + 11.0 / tile.columns);
@@ -164,7 +170,26 @@ Speed estimate_speed(const Tile& tile, int device) {
           busy * 160 / tile.group_size,
           busy * (12 + 10 * tile.slices()),
           tile.is_clblast() ? 8 * byte : 2 * byte,
+          4 * step,
           std::clamp(32768 / (item_sums * tile.group_size), 1, kMostResident)};
+}
+
+PassSpeed estimate_pass_speed(int device) {
+  const engine::Tuning& tuning = engine::tuning_of(device);
+  const double step = 1 / tuning.steps_per_second, byte = 1 / tuning.bytes_per_second;
+  if (tuning.loops_in_runs) return {64 * step, 64 * step, 128 * step};
+  return {6 * step, 3 * byte, 3 * byte};
+}
+
+Entry gathering(Entry entry, int device) {
+  Speed& speed = entry.speed;
+  if (engine::tuning_of(device).loops_in_runs) {
+    speed.operand += speed.gather / devices()[device].compute_units;
+  } else {
+    speed.busy += speed.gather / entry.tile.rows;
+    speed.lone += speed.gather / entry.tile.rows;
+  }
+  return entry;
 }
 
 }  // namespace clarray::blas

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "blas/tile.h"
+#include "clarray/array.h"
 
 namespace clarray::blas {
 
@@ -14,6 +15,9 @@ struct Sizes {
   int64_t matrices, rows, columns, terms;
 };
 
+// Of stacks of (..., m, k) and (..., k, n), with the same leading axes.
+Sizes sizes_of(const Array& a, const Array& b);
+
 // What the tuner measures. The times are in seconds.
 struct Speed {
   double call;     // on the host, whatever the sizes
@@ -21,6 +25,7 @@ struct Speed {
   double lone;     // the same for a work-group that only waits; the two add in quadrature
   double finish;   // for each sum, to start and store it
   double operand;  // for each element of the operands
+  double gather;   // more on a unit, for each element that it gathers from a window
   int resident;    // the work-groups that a unit holds at once
 };
 
@@ -36,6 +41,16 @@ inline constexpr std::pair<const char*, double Speed::*> kSpeedTimes[] = {
 struct Entry {
   Tile tile;
   Speed speed;
+};
+
+// The entry as it is when the right factor is gathered.
+Entry gathering(Entry entry, int device);
+
+// The seconds that the whole device takes in a convolution's other kernels.
+struct PassSpeed {
+  double turn;       // for a multiply-add in a direct convolution
+  double share;      // for each share that a transpose adds up
+  double transform;  // for each element of one of Winograd's matrices
 };
 
 // How a product is shared out.
@@ -56,5 +71,6 @@ int64_t wave_of(const Tile& tile, int device);
 
 // For a tile that has not been measured.
 Speed estimate_speed(const Tile& tile, int device);
+PassSpeed estimate_pass_speed(int device);
 
 }  // namespace clarray::blas

@@ -4,7 +4,7 @@
 
 #include "array/layout.h"
 #include "blas/clblast_gemm.h"
-#include "blas/matrices.h"
+#include "blas/core.h"
 #include "blas/refusal.h"
 #include "clarray/manipulation.h"
 #include "clarray/views.h"
@@ -40,8 +40,8 @@ void multiply_by_reduction(const Array& a, const Array& b, const Array& c) {
 }
 
 // The operands broadcast to one batch shape, on as few axes as their strides allow.
-struct Product {
-  static Product of(const Array& a, const Array& b, const Dims& shape) {
+struct Stacks {
+  static Stacks of(const Array& a, const Array& b, const Dims& shape) {
     const Dims batch = shape.slice(0, shape.size() - 2);
     Layout layout{batch};
     for (const Array* array : {&a, &b}) {
@@ -53,9 +53,9 @@ struct Product {
       return array.view(layout.shape + last_two(array.shape()), strides + last_two(array.strides()),
                         array.offset());
     };
-    Product product{stack(a, layout.strides[0]), stack(b, layout.strides[1]), shape};
-    product.stack_rows();
-    return product;
+    Stacks stacks{stack(a, layout.strides[0]), stack(b, layout.strides[1]), shape};
+    stacks.stack_rows();
+    return stacks;
   }
 
   // A stack of matrices times one matrix is one tall product, if the stack's rows are evenly
@@ -70,8 +70,10 @@ struct Product {
 
   Array multiply(Dtype dtype, const Choice& choice) const {
     engine::check_precision("matmul", dtype, a.device());
-    return choice.tile.is_clblast() ? reshape(multiply_on_clblast(a, b, choice.tile), shape)
-                                    : multiply_on_core(a, b, dtype, shape, choice);
+    if (choice.tile.is_clblast()) return reshape(multiply_on_clblast(a, b, choice.tile), shape);
+    Array c(shape, dtype, a.device());
+    run_core("matmul", {Factor::of_rows(a), Factor::of_columns(b), dtype, c}, choice);
+    return c;
   }
 
   Array a, b;
@@ -93,15 +95,16 @@ bool is_reduction_faster(const Sizes& sizes, const Cut& cut, int device) {
 }
 
 // None if the reduction is to serve, as it does once the driver has refused every tile.
-std::optional<Array> multiply_in_tiles(const Product& product, Dtype dtype) {
-  const int device = product.a.device();
-  const Sizes sizes = sizes_of(product.a, product.b);
+std::optional<Array> multiply_in_tiles(const Stacks& stacks, Dtype dtype) {
+  const int device = stacks.a.device();
+  const Sizes sizes = sizes_of(stacks.a, stacks.b);
   if (std::min({sizes.rows, sizes.columns, sizes.terms}) == 1) return std::nullopt;
-  const bool may_use_clblast = suits_clblast(product.a, dtype) && suits_clblast(product.b, dtype) &&
+  const bool may_use_clblast = suits_clblast(stacks.a, dtype) && suits_clblast(stacks.b, dtype) &&
                                sizes.outputs() < INT32_MAX;
   TableInUse& table = TableInUse::of(device);
   for (std::string refusal;;) {
-    const std::optional<Choice> choice = table.choose(sizes, dtype, may_use_clblast);
+    const std::optional<Choice> choice =
+        table.choose(sizes, dtype, may_use_clblast ? Reading::kForClblastToo : Reading::kStrided);
     if (!choice && !refusal.empty()) {
       runtime::warn(fmt::format(
           "the driver refuses every kernel for products of {}, so they will be slow: {}",
@@ -109,7 +112,7 @@ std::optional<Array> multiply_in_tiles(const Product& product, Dtype dtype) {
     }
     if (!choice || is_reduction_faster(sizes, choice->cut, device)) return std::nullopt;
     try {
-      return product.multiply(dtype, *choice);
+      return stacks.multiply(dtype, *choice);
     } catch (const Refusal& error) {
       refusal = error.what();
       table.remove(choice->tile, dtype);
@@ -122,7 +125,7 @@ std::optional<Array> multiply_in_tiles(const Product& product, Dtype dtype) {
 Array gemm(const Array& a, const Array& b, Dtype dtype) {
   const Dims shape = result_shape(a, b);
   if (checked_size(shape, dtype) > 0 && a.shape().back() > 0) {
-    if (std::optional<Array> c = multiply_in_tiles(Product::of(a, b, shape), dtype)) return *c;
+    if (std::optional<Array> c = multiply_in_tiles(Stacks::of(a, b, shape), dtype)) return *c;
   }
   Array c(shape, dtype, a.device());
   multiply_by_reduction(a, b, c);
@@ -130,7 +133,7 @@ Array gemm(const Array& a, const Array& b, Dtype dtype) {
 }
 
 Array gemm(const Array& a, const Array& b, Dtype dtype, const Choice& choice) {
-  return Product::of(a, b, result_shape(a, b)).multiply(dtype, choice);
+  return Stacks::of(a, b, result_shape(a, b)).multiply(dtype, choice);
 }
 
 }  // namespace clarray::blas

@@ -21,11 +21,13 @@ void remove_tiles(std::vector<Entry>& entries, Test test) {
 }  // namespace
 
 std::optional<Choice> choose(const std::vector<Entry>& entries, const Sizes& sizes, int device,
-                             bool may_use_clblast) {
+                             Reading reading) {
   std::optional<Choice> best;
   for (const Entry& entry : entries) {
-    if (entry.tile.is_clblast() && !may_use_clblast) continue;
-    const Choice choice{entry.tile, best_cut(entry, sizes, device)};
+    if (entry.tile.is_clblast() && reading != Reading::kForClblastToo) continue;
+    const Choice choice{
+        entry.tile,
+        best_cut(reading == Reading::kGathered ? gathering(entry, device) : entry, sizes, device)};
     if (!best || choice.score() < best->score()) best = choice;
   }
   return best;
@@ -41,6 +43,7 @@ TableInUse::TableInUse(int device)
     bool& is_untuned = table_.is_untuned[Table::place(dtype)];
     if (entries.empty() && !is_untuned) continue;
     remove_tiles(entries, [&](const Tile& tile) { return !tile.suits(device, dtype); });
+    for (Entry& entry : entries) entry.speed.gather = estimate_speed(entry.tile, device).gather;
     is_untuned = entries.empty();
     if (!is_untuned) continue;
     for (const Tile& tile : default_tiles(device, dtype)) {
@@ -61,16 +64,21 @@ void TableInUse::set(Table table) {
   choices_.clear();
 }
 
-std::optional<Choice> TableInUse::choose(const Sizes& sizes, Dtype dtype, bool may_use_clblast) {
+std::optional<Choice> TableInUse::choose(const Sizes& sizes, Dtype dtype, Reading reading) {
   const std::lock_guard lock(mutex_);
   if (choices_.size() >= kMostChoices) choices_.clear();
-  const std::array<int64_t, 6> key = {
-      sizes.matrices,         sizes.rows, sizes.columns, sizes.terms, static_cast<int64_t>(dtype),
-      may_use_clblast ? 1 : 0};
+  const std::array<int64_t, 6> key = {sizes.matrices,
+                                      sizes.rows,
+                                      sizes.columns,
+                                      sizes.terms,
+                                      static_cast<int64_t>(dtype),
+                                      static_cast<int64_t>(reading)};
   const auto known = choices_.find(key);
   if (known != choices_.end()) return known->second;
-  return choices_[key] = blas::choose(usable(dtype), sizes, device_, may_use_clblast);
+  return choices_[key] = blas::choose(usable(dtype), sizes, device_, reading);
 }
+
+PassSpeed TableInUse::passes(Dtype) const { return estimate_pass_speed(device_); }
 
 void TableInUse::remove(const Tile& tile, Dtype dtype) {
   const std::lock_guard lock(mutex_);

@@ -30,9 +30,12 @@ struct Choice {
   Cut cut;
 };
 
+// How a product's factors lie, which decides the kernels that can read them.
+enum class Reading : uint8_t { kForClblastToo, kStrided, kGathered };
+
 // The entry with the least score, if any may serve.
 std::optional<Choice> choose(const std::vector<Entry>& entries, const Sizes& sizes, int device,
-                             bool may_use_clblast);
+                             Reading reading);
 
 // A device's table: the user's tuning, or else the one shipped for it, or else the defaults.
 class TableInUse {
@@ -44,7 +47,9 @@ class TableInUse {
   void set(Table table);
 
   // The same sizes always get the same choice, until the table changes.
-  std::optional<Choice> choose(const Sizes& sizes, Dtype dtype, bool may_use_clblast);
+  std::optional<Choice> choose(const Sizes& sizes, Dtype dtype, Reading reading);
+
+  PassSpeed passes(Dtype dtype) const;
 
   // Leaves out a tile that the driver has refused for one dtype.
   void remove(const Tile& tile, Dtype dtype);

@@ -23,7 +23,8 @@ constexpr double kStepsSavedInTurn = 32, kShareOfCompile = 1e-4;
 double reach_of(const Window& window) {
   double reach = 1;
   for (int axis = 0; axis < window.ndim(); ++axis) {
-    reach *= static_cast<double>(window.inputs[axis] + 2 * window.pad[axis] + window.stride[axis]);
+    reach *= static_cast<double>(window.inputs[axis] + 2 * std::abs(window.pad[axis]) +
+                                 window.stride[axis]);
   }
   return reach;
 }

@@ -2,5 +2,4 @@
 
 from clarray import _core
 
-__all__ = sorted(name for name in vars(_core.nn) if not name.startswith("_"))
-globals().update({name: getattr(_core.nn, name) for name in __all__})
+globals().update({name: value for name, value in vars(_core.nn).items() if name[0] != "_"})

@@ -26,27 +26,25 @@
 #define WINDOW_OFFSET(AT, LENGTH) ((AT(0) * LENGTH(1) + AT(1)) * LENGTH(2) + AT(2))
 #define WINDOW_ALL(TEST) (TEST(0) & TEST(1) & TEST(2))
 
-#if CLARRAY_WIDE_INDEX
-#define WINDOW_IS_BELOW(value, length) ((ulong)(value) < (ulong)(length))
-#else
-#define WINDOW_IS_BELOW(value, length) ((uint)(value) < (uint)(length))
-#endif
-
 #if WINDOW_IS_UNROLLED
 #define WINDOW_LOOP _Pragma("unroll") for
 #else
 #define WINDOW_LOOP for
 #endif
 
-#define WINDOW_SPLIT(d, n)                                                       \
-  clarray_index at##d = 0;                                                       \
-  if (d < WINDOW_AXES) {                                                         \
-    const clarray_index rest = CLARRAY_DIVIDE(plane, WINDOW_NUMBERS(d) + n);     \
-    at##d = plane - rest * WINDOW_NUMBERS(d)[n];                                 \
-    plane = rest;                                                                \
+// Takes the place on axis `d` off the end of `index`.
+#define WINDOW_SPLIT(name, d, index, divisor)                     \
+  clarray_index name##d = 0;                                      \
+  if (d < WINDOW_AXES) {                                          \
+    const clarray_index quotient = CLARRAY_DIVIDE(index, divisor); \
+    name##d = index - quotient * (divisor)[0];                    \
+    index = quotient;                                             \
   }
-#define WINDOW_AT(index, n) \
-  clarray_index plane = index; WINDOW_SPLIT(2, n) WINDOW_SPLIT(1, n) WINDOW_SPLIT(0, n)
+#define WINDOW_AT(index, n)                          \
+  clarray_index plane = index;                       \
+  WINDOW_SPLIT(at, 2, plane, WINDOW_NUMBERS(2) + n)  \
+  WINDOW_SPLIT(at, 1, plane, WINDOW_NUMBERS(1) + n)  \
+  WINDOW_SPLIT(at, 0, plane, WINDOW_NUMBERS(0) + n)
 #define WINDOW_AT_INPUT(index) WINDOW_AT(index, 0)
 #define WINDOW_AT_OUTPUT(index) WINDOW_AT(index, 3)
 
@@ -56,7 +54,7 @@
 #define WINDOW_FOR_TAPS(d) WINDOW_LOOP(clarray_index tap##d = 0; tap##d < WINDOW_TAPS(d); ++tap##d)
 #define WINDOW_FOR_INPUTS WINDOW_FOR_TAPS(0) WINDOW_FOR_TAPS(1) WINDOW_FOR_TAPS(2)
 #define WINDOW_INPUT_AT(d) (at##d * WINDOW_STRIDE(d) - WINDOW_PAD(d) + tap##d * WINDOW_DILATION(d))
-#define WINDOW_HAS_INPUT_AT(d) WINDOW_IS_BELOW(WINDOW_INPUT_AT(d), WINDOW_INPUTS(d))
+#define WINDOW_HAS_INPUT_AT(d) CLARRAY_IS_BELOW(WINDOW_INPUT_AT(d), WINDOW_INPUTS(d))
 #define WINDOW_INPUT WINDOW_OFFSET(WINDOW_INPUT_AT, WINDOW_INPUTS)
 #define WINDOW_HAS_INPUT WINDOW_ALL(WINDOW_HAS_INPUT_AT)
 
@@ -77,7 +75,7 @@
   (WINDOW_DILATION(d) == 1 ? WINDOW_STRIDES_IN(d, WINDOW_PADDED(d)) - WINDOW_STRIDES_IN(d, turn##d) \
                            : WINDOW_STRIDES_IN(d, WINDOW_DISTANCE(d)))
 #define WINDOW_HAS_OUTPUT_AT(d)                                                          \
-  ((tap##d < WINDOW_TAPS(d)) & WINDOW_IS_BELOW(WINDOW_OUTPUT_AT(d), WINDOW_OUTPUTS(d)) & \
+  ((tap##d < WINDOW_TAPS(d)) & CLARRAY_IS_BELOW(WINDOW_OUTPUT_AT(d), WINDOW_OUTPUTS(d)) & \
    (WINDOW_DILATION(d) == 1 || WINDOW_OUTPUT_AT(d) * WINDOW_STRIDE(d) == WINDOW_DISTANCE(d)))
 #define WINDOW_OUTPUT WINDOW_OFFSET(WINDOW_OUTPUT_AT, WINDOW_OUTPUTS)
 #define WINDOW_HAS_OUTPUT WINDOW_ALL(WINDOW_HAS_OUTPUT_AT)

@@ -7,13 +7,17 @@
 // X_WIDTH is LANES or 1, and its vectors need no alignment. Lines past an edge repeat the last one.
 
 #define VECTORS (ITEM_COLUMNS / LANES)
-#define RUN COLUMNS
 
 // Most of a CPU's loops are short, and to unroll or vectorise them would only slow the compile.
 #if defined(__clang_major__) && __clang_major__ >= 8
 #define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
+#define PRAGMA(text) _Pragma(#text)
+#define VECTORIZED_BY(lanes) \
+  PRAGMA(clang loop unroll(disable) vectorize(assume_safety) vectorize_width(lanes) interleave(disable))
+#define VECTORIZED VECTORIZED_BY(LANES)
 #else
 #define ROLLED
+#define VECTORIZED
 #endif
 
 // Loops with fixed bounds keep a lone block's arrays in registers.
@@ -23,9 +27,10 @@
 #define FOR(i, count, most, step) UNROLLED for (int i = 0; i < (most); i += (step)) if (i < (count))
 #endif
 
-#define LINE(X, line) min(X##_CORNER + (line), X##_LINES - 1)
-#define ONE(X, line, term) X##_ONE(LINE(X, line), round + (term))
-#define MANY(X, line, term) X##_MANY(LINE(X, line), round + (term))
+#define LINE(X, line) LINE_SPOT(X, min(X##_CORNER + (line), X##_LINES - 1))
+#define TERM(X, term) TERM_SPOT(X, round + (term))
+#define ONE(X, line, term) READ(X, ONE, LINE(X, line), TERM(X, term))
+#define MANY(X, line, term) READ(X, MANY, LINE(X, line), TERM(X, term))
 
 // The elements from here to the edge, in the direction of memory.
 #define LEFT(X, line, term) (X##_ALONG_TERMS ? depth - (term) : X##_LINES - X##_CORNER - (line))
@@ -40,14 +45,40 @@
     }                                                                                            \
   }
 
+// A CPU finds the spots of a vector's lanes once, for all the lines or terms that cross them. Their
+// elements often lie in a run, even where some are padding.
+#define GATHERS(X) (CLARRAY_CPU && X##_IS_GATHERED)
+#define FIND_LANES(X, first)                                                                   \
+  clarray_index offsets[LANES], places[3][LANES];                                              \
+  bool is_run = true;                                                                          \
+  FOR(n, LANES, LANES, 1) {                                                                    \
+    const spot lane = X##_ALONG_TERMS ? TERM(X, min((first) + n, depth - 1)) : LINE(X, (first) + n); \
+    offsets[n] = lane.offset;                                                                  \
+    UNROLLED for (int axis = 0; axis < 3; ++axis) places[axis][n] = lane.at[axis];             \
+    is_run &= lane.offset == offsets[0] + n;                                                   \
+  }
+#define GATHER_FROM(X, to, lane_offset)                                                  \
+  VECTORIZED for (int n = 0; n < LANES; ++n) {                                           \
+    const spot lane = {lane_offset, {places[0][n], places[1][n], places[2][n]}};         \
+    ((SUM*)&to)[n] = READ(X, ONE, crossing, lane);                                       \
+  }
+#define GATHER(X, to, other)                                                   \
+  const spot crossing = X##_ALONG_TERMS ? LINE(X, other) : TERM(X, other);     \
+  const clarray_index run_start = offsets[0];                                  \
+  if (is_run) {                                                                \
+    GATHER_FROM(X, to, run_start + n)                                          \
+  } else {                                                                     \
+    GATHER_FROM(X, to, offsets[n])                                             \
+  }
+
 // A is packed the way that it lies, since it is read an element at a time. An odd pitch spreads a
 // block's terms over the cache.
 #if A_ALONG_TERMS
 #define A_PITCH (DEPTH / LANES)
-#define A_SPOT(row, term) ((row) * A_PITCH * LANES + (term))
+#define A_CELL(row, term) ((row) * A_PITCH * LANES + (term))
 #else
 #define A_PITCH ((ROWS + LANES - 1) / LANES | 1)
-#define A_SPOT(row, term) ((term) * A_PITCH * LANES + (row))
+#define A_CELL(row, term) ((term) * A_PITCH * LANES + (row))
 #endif
 
 // PoCL ignores `prefetch`.
@@ -56,15 +87,19 @@
 #else
 #define HINT(address) prefetch((__global const uchar*)(address), 1)
 #endif
+#define A_ARRAY arg0
+#define B_ARRAY arg1
 #define CACHE_LINE (int)(64 / sizeof(SUM))
 
 // Asks the cache for one part of the `lines` by `terms` that will be packed next. A part is `share`
 // runs of memory.
 #define HINT_AT(X, line, lines, term, terms, part, share)                                      \
+  if (X##_LINES_AXES + X##_TERMS_AXES == 2)                                                    \
   FOR(i, min(share, (X##_ALONG_TERMS ? lines : terms) - (part) * share), 0, 1) {               \
     const int run = (part) * share + i;                                                        \
     FOR(n, (X##_ALONG_TERMS ? terms : lines) + CACHE_LINE - 1, 0, CACHE_LINE) {                \
-      HINT(X##_ADDRESS((line) + (X##_ALONG_TERMS ? run : n), (term) + (X##_ALONG_TERMS ? n : run))); \
+      HINT(X##_ARRAY + OFFSET(X, LINE_SPOT(X, (line) + (X##_ALONG_TERMS ? run : n)).offset,    \
+                              TERM_SPOT(X, (term) + (X##_ALONG_TERMS ? n : run)).offset));     \
     }                                                                                          \
   }
 
@@ -84,11 +119,10 @@ __kernel void clarray_kernel($parameters) {
 $unpack
   SIZES
   const clarray_index tile = first_group * (clarray_index)get_local_size(0) + (clarray_index)get_global_id(0);
-  const clarray_index tile_rows = (clarray_index)arg2, tile_columns = (clarray_index)arg3;
-  LOCATE(tile, tile_rows, tile_columns)
+  LOCATE(tile, most_rows, most_columns)
   if (result >= outer_size / rows / columns) return;
-  const int height = min(tile_rows, rows - first_row);
-  const int width = min(tile_columns, columns - first_column);
+  const int height = min(most_rows, rows - first_row);
+  const int width = min(most_columns, columns - first_column);
   const int blocks = (height + ITEM_ROWS - 1) / ITEM_ROWS;
   const int panels = (width + ITEM_COLUMNS - 1) / ITEM_COLUMNS;
   const int a_share = ((A_ALONG_TERMS ? height : DEPTH) + blocks * panels - 1) / (blocks * panels);
@@ -98,7 +132,12 @@ $unpack
   for (clarray_index round = first_term; round < end_term; round += DEPTH) {
     const int depth = min((clarray_index)DEPTH, end_term - round);
     const int next_depth = min((clarray_index)DEPTH, end_term - round - depth);
-#if A_ALONG_TERMS
+#if A_ALONG_TERMS && GATHERS(A)
+    FOR(t, depth, DEPTH, LANES) {
+      FIND_LANES(A, t)
+      FOR(y, blocks * ITEM_ROWS, ROWS, 1) { GATHER(A, a[y * A_PITCH + t / LANES], y) }
+    }
+#elif A_ALONG_TERMS
     FOR(y, blocks * ITEM_ROWS, ROWS, 1) {
       FOR(t, depth, DEPTH, LANES) { COPY(A, a[y * A_PITCH + t / LANES], y, t) }
     }
@@ -109,7 +148,22 @@ $unpack
 #endif
 
     FOR(x, width, COLUMNS, ITEM_COLUMNS) {
-#if B_ALONG_TERMS
+#if B_ALONG_TERMS && GATHERS(B)
+      FOR(t, depth, DEPTH, LANES) {
+        FIND_LANES(B, t)
+        FOR(j, VECTORS, VECTORS, 1) {
+          VECTOR square[LANES];
+          FOR(line, LANES, LANES, 1) { GATHER(B, square[line], x + j * LANES + line) }
+          transpose(square);
+          UNROLLED for (int n = 0; n < LANES; ++n) b[t + n][j] = square[n];
+        }
+      }
+#elif GATHERS(B)
+      FOR(j, VECTORS, VECTORS, 1) {
+        FIND_LANES(B, x + j * LANES)
+        FOR(t, depth, DEPTH, 1) { GATHER(B, b[t][j], t) }
+      }
+#elif B_ALONG_TERMS
       FOR(j, VECTORS, VECTORS, 1) {
         FOR(t, depth, DEPTH, LANES) {
           if (B_WIDTH > 1 && depth - t >= LANES) {
@@ -149,10 +203,10 @@ $unpack
           }
         }
         FOR(t, depth, DEPTH, 1) {
-          const SUM* factors = (const SUM*)a + A_SPOT(y, t);
+          const SUM* factors = (const SUM*)a + A_CELL(y, t);
           UNROLLED for (int i = 0; i < ITEM_ROWS; ++i) {
             UNROLLED for (int j = 0; j < VECTORS; ++j) {
-              block[i][j] = multiply_add(factors[A_SPOT(i, 0)], b[t][j], block[i][j]);
+              block[i][j] = multiply_add(factors[A_CELL(i, 0)], b[t][j], block[i][j]);
             }
           }
         }
@@ -167,8 +221,15 @@ $unpack
   }
 
   FOR(y, height, ROWS, 1) {
-    const clarray_index index = INDEX_OF(first_row + y, first_column), count = width;
-    const SUM* run = (const SUM*)sums[y];
+#if CLARRAY_CPU
+    ROLLED for (clarray_index x = 0, count; x < width; x += count) {
+      count = min(width - x, LEFT_IN_SEGMENT(first_column + x));
+#else
+    FOR(x, width, COLUMNS, $width) {
+#endif
+      const clarray_index index = INDEX_OF(first_row + y, first_column + x);
+      const SUM* run = (const SUM*)sums[y] + x;
 $finish_run
+    }
   }
 }

@@ -14,30 +14,46 @@
 #define A_SIDE ROWS
 #define B_SIDE COLUMNS
 
-// The line and term of the group's Nth load. Up to eight neighbours take a run along the terms. Sizes
-// are powers of two, so these add up bit by bit.
+// The line and term of the group's Nth load. Up to eight neighbours take a run along the terms. Where
+// a term is costly to find, a work-item has fewer of them and more lines. Sizes are powers of two, so
+// these add up bit by bit.
+#ifndef GATHER_RUN
+#define GATHER_RUN 32
+#endif
 #define LOADS(X) (X##_SIDE * DEPTH / X##_WIDTH / GROUP)
-#define RUN_OF(X) (!X##_ALONG_TERMS ? X##_SIDE / X##_WIDTH : DEPTH < 8 * X##_WIDTH ? DEPTH / X##_WIDTH : 8)
-#define LINE(X, n) (X##_ALONG_TERMS ? (n) / RUN_OF(X) % X##_SIDE : (n) % RUN_OF(X) * X##_WIDTH)
-#define TERM(X, n)                                                                       \
-  (X##_ALONG_TERMS ? ((n) % RUN_OF(X) + (n) / RUN_OF(X) / X##_SIDE * RUN_OF(X)) * X##_WIDTH \
-                   : (n) / RUN_OF(X))
+#define ALONG(X) ((X##_ALONG_TERMS ? DEPTH : X##_SIDE) / X##_WIDTH)
+#define OTHER(X) (X##_ALONG_TERMS ? X##_SIDE : DEPTH)
+#define LONGEST_RUN(X) (X##_ALONG_TERMS ? 8 : X##_TERMS_AXES > 1 ? GATHER_RUN : X##_SIDE)
+#define RUN_OF(X) (ALONG(X) < LONGEST_RUN(X) ? ALONG(X) : LONGEST_RUN(X))
+#define PLACE_ALONG(X, n) (((n) % RUN_OF(X) + (n) / RUN_OF(X) / OTHER(X) * RUN_OF(X)) * X##_WIDTH)
+#define PLACE_OTHER(X, n) ((n) / RUN_OF(X) % OTHER(X))
+#define LINE(X, n) (X##_ALONG_TERMS ? PLACE_OTHER(X, n) : PLACE_ALONG(X, n))
+#define TERM(X, n) (X##_ALONG_TERMS ? PLACE_ALONG(X, n) : PLACE_OTHER(X, n))
 
 // Where a term starts in local memory. The skew sends neighbours' transposed stores to other banks.
 #define SKEW(X) (X##_ALONG_TERMS ? 32 / RUN_OF(X) : 0)
-#define SPOT(X, term) ((term) * X##_SIDE + (term) / X##_WIDTH * SKEW(X))
+#define CELL(X, term) ((term) * X##_SIDE + (term) / X##_WIDTH * SKEW(X))
 #define A_BASE 0
-#define B_BASE SPOT(A, DEPTH)
-#define ROUND_SIZE (SPOT(A, DEPTH) + SPOT(B, DEPTH))
+#define B_BASE CELL(A, DEPTH)
+#define ROUND_SIZE (CELL(A, DEPTH) + CELL(B, DEPTH))
 #define ROW_SIZE (GROUP * ITEM_COLUMNS)
 
-#define FETCH(X, is_first)                                                                    \
-  UNROLLED for (int i = 0; i < LOADS(X); ++i) {                                               \
-    const clarray_index last = X##_LINES - (X##_ALONG_TERMS ? 1 : X##_WIDTH);                 \
+#define FIND_LINES(X)                                                                \
+  spot X##_lines[LOADS(X)];                                                          \
+  UNROLLED for (int i = 0; i < LOADS(X); ++i) {                                      \
+    const clarray_index last = X##_LINES - (X##_ALONG_TERMS ? 1 : X##_WIDTH);        \
     const clarray_index line = X##_CORNER + (int)LINE(X, item) + LINE(X, i * GROUP); \
-    const clarray_index term = round + (int)TERM(X, item) + TERM(X, i * GROUP);   \
-    X##_next[i] = 0;                                                                      \
-    if (!is_first || term >= first_term) X##_next[i] = X##_MANY(min(line, last), term);   \
+    X##_lines[i] = LINE_SPOT(X, min(line, last));                                    \
+  }
+
+#define FETCH(X, is_first)                                                      \
+  UNROLLED for (int i = 0; i < LOADS(X); ++i) {                                 \
+    const clarray_index term = round + (int)TERM(X, item) + TERM(X, i * GROUP); \
+    const spot found = TERM_SPOT(X, is_first ? max(term, first_term) : term);   \
+    X##_next[i] = 0;                                                            \
+    if ((!is_first || term >= first_term) & IS_INSIDE(X, X##_lines[i], found)) { \
+      X##_next[i] = X##_READ_MANY(OFFSET(X, X##_lines[i].offset, found.offset)); \
+    }                                                                           \
   }
 
 #define SCATTER(width) SCATTER_OF(width)
@@ -48,8 +64,8 @@
 
 #define PUT(X)                                                                               \
   UNROLLED for (int i = 0; i < LOADS(X); ++i) {                                              \
-    __local SUM* to = (__local SUM*)staged + X##_BASE + SPOT(X, TERM(X, item)) +             \
-                      LINE(X, item) + (SPOT(X, TERM(X, i * GROUP)) + LINE(X, i * GROUP));    \
+    __local SUM* to = (__local SUM*)staged + X##_BASE + CELL(X, TERM(X, item)) +             \
+                      LINE(X, item) + (CELL(X, TERM(X, i * GROUP)) + LINE(X, i * GROUP));    \
     if (X##_ALONG_TERMS) {                                                                   \
       SCATTER(X##_WIDTH)(to, X##_SIDE, X##_next[i]);    \
     } else {                                                                                 \
@@ -72,8 +88,8 @@ $unpack
   const uint y = item % 2 + item / (2 * wide) % (DOWN / 2) * 2;
   const uint x = item / 2 % wide + item / (wide * DOWN) % (ACROSS / wide) * wide;
   const uint slice = item / (DOWN * ACROSS) % SLICES;
-  __local const VECTOR* a_spot = staged + (A_BASE + SPOT(A, slice * STEPS)) / 4 + y;
-  __local const VECTOR* b_spot = staged + (B_BASE + SPOT(B, slice * STEPS)) / 4 + x;
+  __local const VECTOR* a_cell = staged + (A_BASE + CELL(A, slice * STEPS)) / 4 + y;
+  __local const VECTOR* b_cell = staged + (B_BASE + CELL(B, slice * STEPS)) / 4 + x;
 
   A_VECTOR A_next[LOADS(A)];
   B_VECTOR B_next[LOADS(B)];
@@ -83,6 +99,8 @@ $unpack
   }
 
   clarray_index round = end_term - (end_term - first_term + DEPTH - 1) / DEPTH * DEPTH;
+  FIND_LINES(A)
+  FIND_LINES(B)
   FETCH(A, 1)
   FETCH(B, 1)
   do {
@@ -96,8 +114,8 @@ $unpack
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED for (int step = 0; step < STEPS; ++step) {
       VECTOR a[ITEM_ROWS / 4], b[ITEM_COLUMNS / 4];
-      UNROLLED for (int i = 0; i < ITEM_ROWS / 4; ++i) a[i] = a_spot[SPOT(A, step) / 4 + i * DOWN];
-      UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j) b[j] = b_spot[SPOT(B, step) / 4 + j * ACROSS];
+      UNROLLED for (int i = 0; i < ITEM_ROWS / 4; ++i) a[i] = a_cell[CELL(A, step) / 4 + i * DOWN];
+      UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j) b[j] = b_cell[CELL(B, step) / 4 + j * ACROSS];
       UNROLLED for (int i = 0; i < ITEM_ROWS; i += 4) {
         UNROLLED for (int j = 0; j < ITEM_COLUMNS / 4; ++j) {
           sums[i][j] = multiply_add(a[i / 4].x, b[j], sums[i][j]);
@@ -118,17 +136,17 @@ $unpack
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED for (uint start = 0; start < DOWN * COLUMNS; start += GROUP * RUN) {
-      const uint spot = start + item * RUN;
-      const clarray_index row = first_row + (clarray_index)((i / 4 * DOWN + spot / COLUMNS) * 4 + i % 4);
-      const clarray_index column = first_column + (clarray_index)(spot % COLUMNS);
-      if (spot < DOWN * COLUMNS && row < rows && column < columns) {
-        __local const SUM* parts = (__local const SUM*)staged + spot;
+      const uint cell = start + item * RUN;
+      const clarray_index row = first_row + (clarray_index)((i / 4 * DOWN + cell / COLUMNS) * 4 + i % 4);
+      const clarray_index column = first_column + (clarray_index)(cell % COLUMNS);
+      if (cell < DOWN * COLUMNS && row < rows && column < columns) {
+        __local const SUM* parts = (__local const SUM*)staged + cell;
         SUM run[RUN];
         UNROLLED for (int n = 0; n < RUN; ++n) {
           run[n] = parts[n];
           UNROLLED for (int other = 1; other < SLICES; ++other) run[n] += parts[other * DOWN * COLUMNS + n];
         }
-        const clarray_index index = INDEX_OF(row, column), count = RUN;
+        const clarray_index index = INDEX_OF(row, column);
 $finish_run
       }
     }

@@ -6,6 +6,8 @@
 namespace clarray::test {
 namespace {
 
+using blas::Reading;
+
 using blas::TableInUse;
 
 constexpr Dtype kFloat32 = Dtype::kFloat32;
@@ -22,7 +24,8 @@ std::string name_of(const std::optional<blas::Choice>& choice) {
 }
 
 std::string chosen(const std::vector<blas::Entry>& entries, bool may_use_clblast = true) {
-  return name_of(blas::choose(entries, kSizes, 0, may_use_clblast));
+  return name_of(blas::choose(entries, kSizes, 0,
+                              may_use_clblast ? Reading::kForClblastToo : Reading::kStrided));
 }
 
 TEST(ProductChoice, TakesTheFastestTile) {
@@ -56,7 +59,8 @@ TEST(ProductChoice, NoSumIsLongerThanTheLimit) {
 TEST(ProductTable, ChoicesFollowTheTableAndTheQuestion) {
   TableInUse table(0);
   const auto choice = [&](Dtype dtype, bool may_use_clblast) {
-    return name_of(table.choose(kSizes, dtype, may_use_clblast));
+    return name_of(
+        table.choose(kSizes, dtype, may_use_clblast ? Reading::kForClblastToo : Reading::kStrided));
   };
   table.set({{{{taking(2, kOwn), taking(1, kClblast)}, {taking(1, kOther)}}}});
   EXPECT_EQ(choice(kFloat32, true), kClblast.name());
@@ -71,7 +75,9 @@ TEST(ProductTable, ChoicesFollowTheTableAndTheQuestion) {
 
 TEST(ProductTable, RefusalsCountForOneDtypeUntilTheTableChanges) {
   TableInUse table(0);
-  const auto choice = [&](Dtype dtype) { return name_of(table.choose(kSizes, dtype, false)); };
+  const auto choice = [&](Dtype dtype) {
+    return name_of(table.choose(kSizes, dtype, Reading::kStrided));
+  };
   std::vector<Tile> in_turn = blas::fallback_tiles(0, kFloat32);
   ASSERT_FALSE(in_turn.empty());
   in_turn.insert(in_turn.begin(), {kOther, kOwn});
@@ -91,7 +97,8 @@ TEST(ProductTable, RemembersAChoiceForEachSize) {
   TableInUse table(0);
   table.set({{{{taking(1, kOwn)}, {}}}});
   for (const int64_t terms : {16, 48, 16}) {
-    EXPECT_EQ(table.choose({1, 64, 64, terms}, kFloat32, false).value().cut.slab, terms);
+    EXPECT_EQ(table.choose({1, 64, 64, terms}, kFloat32, Reading::kStrided).value().cut.slab,
+              terms);
   }
 }
 

@@ -199,7 +199,8 @@ std::vector<Path> core_paths() {
 }
 
 Path path_in_use() {
-  const auto choice = blas::TableInUse::of(0).choose({1, 64, 64, 32}, Dtype::kFloat32, true);
+  const auto choice = blas::TableInUse::of(0).choose({1, 64, 64, 32}, Dtype::kFloat32,
+                                                     blas::Reading::kForClblastToo);
   return choice ? Path{choice->tile} : Path{};
 }
 

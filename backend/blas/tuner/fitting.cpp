@@ -96,7 +96,8 @@ std::vector<Entry> select_entries(const std::vector<Entry>& entries, int64_t sid
     std::vector<Entry> more = kept;
     more.push_back(entry);
     double total = 0;
-    for (const Sizes& sizes : sample) total += std::log(choose(more, sizes, device, true)->score());
+    for (const Sizes& sizes : sample)
+      total += std::log(choose(more, sizes, device, Reading::kForClblastToo)->score());
     return total / kSampleSize;
   };
   const auto cheapest = [&](bool is_clblast, const auto& cost) {
