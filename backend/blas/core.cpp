@@ -51,7 +51,6 @@ ops::Recipe recipe_for(const Product& product, const Tile& tile, const std::stri
       dialect::value_type(sum), vector_type(sum, tile.lanes), tile.lanes, tile.rows, tile.columns,
       tile.depth, tile.item_rows, tile.item_columns, tile.slices(), product.segment.has_value(),
       defines);
-  if (const char* k = getenv("KNOB")) source += k;  // KNOB
   for (const char* file :
        {"products/factors.cl", "products/core.cl",
         tile.family == Family::kTiles ? "products/tiles.cl" : "products/blocks.cl"}) {

@@ -17,13 +17,10 @@
 // The line and term of the group's Nth load. Up to eight neighbours take a run along the terms. Where
 // a term is costly to find, a work-item has fewer of them and more lines. Sizes are powers of two, so
 // these add up bit by bit.
-#ifndef GATHER_RUN
-#define GATHER_RUN 32
-#endif
 #define LOADS(X) (X##_SIDE * DEPTH / X##_WIDTH / GROUP)
 #define ALONG(X) ((X##_ALONG_TERMS ? DEPTH : X##_SIDE) / X##_WIDTH)
 #define OTHER(X) (X##_ALONG_TERMS ? X##_SIDE : DEPTH)
-#define LONGEST_RUN(X) (X##_ALONG_TERMS ? 8 : X##_TERMS_AXES > 1 ? GATHER_RUN : X##_SIDE)
+#define LONGEST_RUN(X) (X##_ALONG_TERMS ? 8 : X##_TERMS_AXES > 1 ? 16 : X##_SIDE)
 #define RUN_OF(X) (ALONG(X) < LONGEST_RUN(X) ? ALONG(X) : LONGEST_RUN(X))
 #define PLACE_ALONG(X, n) (((n) % RUN_OF(X) + (n) / RUN_OF(X) / OTHER(X) * RUN_OF(X)) * X##_WIDTH)
 #define PLACE_OTHER(X, n) ((n) / RUN_OF(X) % OTHER(X))

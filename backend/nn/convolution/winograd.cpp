@@ -30,8 +30,8 @@ struct Variant {
   std::string_view name;
 };
 
-// With more than six points, float32 would lose too much.
-constexpr Variant kVariants[] = {{4, 3, "winograd 4"}, {2, 3, "winograd 2"}, {2, 5, "winograd 2"}};
+// Larger tiles would cost float32 too much accuracy.
+constexpr Variant kVariants[] = {{4, 3, "winograd 4"}, {2, 3, "winograd 2"}, {4, 5, "winograd 4"}};
 
 enum class Role : uint8_t { kInput, kFilter, kFlippedFilter, kOutput };
 

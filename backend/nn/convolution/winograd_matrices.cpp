@@ -6,7 +6,7 @@ namespace clarray::nn {
 namespace {
 
 // The last point is infinity. A half and minus two round less than the usual two and minus two.
-constexpr double kPoints[] = {0, 1, -1, 0.5, -2};
+constexpr double kPoints[] = {0, 1, -1, 0.5, -2, 2, -0.5};
 
 }  // namespace
 
