@@ -1,5 +1,5 @@
-// Times elementwise ops, reductions and matrix products in float32 from C++, beside the driver's
-// own copy and beside CLBlast called directly.
+// Times elementwise ops, reductions, matrix products and convolutions in float32 from C++, beside
+// the driver's own copy and beside CLBlast called directly.
 #include <benchmark/benchmark.h>
 #include <clarray/clarray.h>
 #include <clblast.h>
@@ -45,6 +45,11 @@ void streaming(benchmark::State& state, int passes, Op op) {
   state.SetBytesProcessed(static_cast<int64_t>(state.iterations()) * passes * a.nbytes());
 }
 
+void count_multiply_adds(benchmark::State& state, int64_t count) {
+  state.counters["flops"] = {static_cast<double>(2 * count),
+                             benchmark::Counter::kIsIterationInvariantRate};
+}
+
 template <typename Op>
 void product(benchmark::State& state, Op op) {
   const int64_t m = state.range(0), n = state.range(1), k = state.range(2);
@@ -56,8 +61,27 @@ void product(benchmark::State& state, Op op) {
   const Array c = full({m, n}, 0, Dtype::kFloat32);
   flush();  // which gives the arrays their buffers
   run(state, [&] { return op(a, b, c); });
-  state.counters["flops"] = {static_cast<double>(2 * m * n * k),
-                             benchmark::Counter::kIsIterationInvariantRate};
+  count_multiply_adds(state, m * n * k);
+}
+
+// One pass of a layer that keeps the size of its images.
+template <typename Op>
+void convolution(benchmark::State& state, Op op) {
+  const int64_t batch = devices()[0].type == DeviceType::kCpu ? 2 : 64;
+  const int64_t channels = state.range(0), filters = state.range(1);
+  const int64_t side = state.range(2), taps = state.range(3);
+  if (static_cast<uint64_t>(batch * (channels + filters) * side * side) * 16 >
+      devices()[0].memory) {
+    return state.SkipWithError("too large for this device");
+  }
+  const Array x = random({batch, channels, side, side});
+  const Array w = random({filters, channels, taps, taps});
+  const Array gy = random({batch, filters, side, side});
+  flush();  // which gives the arrays their buffers
+  nn::ConvolutionOptions options;
+  options.pad = {taps / 2};
+  run(state, [&] { return op(x, w, gy, options); });
+  count_multiply_adds(state, batch * side * side * w.size());
 }
 
 Array copy_with_driver(const Array& from, const Array& to) {
@@ -88,7 +112,14 @@ void shapes(benchmark::internal::Benchmark* row) {
   row->Args({4096, 4096, 4096})->UseRealTime()->Unit(benchmark::kMicrosecond);
 }
 
+void layers(benchmark::internal::Benchmark* row) {
+  row->ArgNames({"channels", "filters", "side", "taps"})->Args({1024, 256, 14, 1});
+  row->Args({64, 64, 56, 3})->Args({256, 256, 14, 3});
+  row->UseRealTime()->Unit(benchmark::kMicrosecond);
+}
+
 using In = const Array&;
+using Options = const nn::ConvolutionOptions&;
 BENCHMARK_CAPTURE(streaming, driver_copy, 2, copy_with_driver)->Apply(lengths);
 BENCHMARK_CAPTURE(streaming, copy, 2, [](In a, In) { return copy(a); })->Apply(lengths);
 BENCHMARK_CAPTURE(streaming, add, 3, [](In a, In b) { return add(a, b); })->Apply(lengths);
@@ -104,6 +135,15 @@ BENCHMARK_CAPTURE(streaming, distance, 2, [](In a, In b) {
 // CLBlast goes first, since clarray may change its parameters for the whole process.
 BENCHMARK_CAPTURE(product, clblast, multiply_with_clblast)->Apply(shapes);
 BENCHMARK_CAPTURE(product, matmul, [](In a, In b, In) { return matmul(a, b); })->Apply(shapes);
+BENCHMARK_CAPTURE(convolution, forward, [](In x, In w, In, Options options) {
+  return nn::convolution(x, w, std::nullopt, options);
+})->Apply(layers);
+BENCHMARK_CAPTURE(convolution, data_gradient, [](In, In w, In gy, Options options) {
+  return nn::convolution_transpose(gy, w, std::nullopt, options);
+})->Apply(layers);
+BENCHMARK_CAPTURE(convolution, filter_gradient, [](In x, In w, In gy, Options options) {
+  return nn::convolution_filter_gradient(x, gy, {w.shape()[2], w.shape()[3]}, options);
+})->Apply(layers);
 
 }  // namespace
 }  // namespace clarray

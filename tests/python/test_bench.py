@@ -16,6 +16,7 @@ from clarray import _core
 from clarray._bench import runner, timing
 from clarray._bench.case import Case, Input, Lengths, Row, Suite
 from clarray._bench.checking import Reference, WrongResult
+from clarray._bench.convolution import Layer
 from clarray._bench.inputs import CHECKED, TIMED, Inputs
 from clarray._bench.libraries import LOADERS
 from clarray._bench.suites import SUITES
@@ -199,6 +200,8 @@ def test_tf32_is_turned_off(monkeypatch, name):
     assert {os.environ[switch] for switch in switches} == {"0"}
     if name == "torch":
         module.set_float32_matmul_precision.assert_called_once_with("highest")
+        assert module.backends.cudnn.allow_tf32 is False
+        assert module.backends.cudnn.benchmark is True
 
 
 def test_the_summary_of_products():
@@ -216,6 +219,42 @@ def test_the_summary_of_products():
     )
     assert "mean 8.00x over 2" in summarize(["cupy"])[2]
     assert len(summarize([])) == 2
+
+
+def test_convolutions_fit_by_their_batch():
+    def batches(size):
+        return [case.inputs[0].shape[0] for case in choose("convolutions", size)]
+
+    assert batches(2**27) == [64] * 18
+    assert batches(2**21)[::3] == [2, 2, 4, 4, 8]
+
+
+def test_a_seed_draws_other_convolutions():
+    first, again, other = (choose("convolutions", 2**27, seed=seed) for seed in (1, 1, 2))
+    assert [case.name for case in first] == [case.name for case in again]
+    assert not {case.name for case in first} & {case.name for case in other}
+    drawn = [case for seed in range(30) for case in choose("convolutions", 2**27, seed=seed)]
+    batches = {case.inputs[0].shape[0] for case in drawn}
+    assert min(batches) == 1
+    assert 120 < max(batches) <= 128
+
+
+@pytest.mark.parametrize("size", [(9,), (9, 6), (5, 4, 6)])
+def test_the_reference_gradients_are_those_of_its_convolution(size):
+    layer = Layer(2, 4, 6, size, 3, stride=2, dilation=2, groups=2)
+    forward, data, filters = (case.reference for case in layer.cases(""))
+    x, w, gy = map(numpy.random.default_rng(0).standard_normal, layer.shapes)
+    product = pytest.approx(numpy.vdot(forward(numpy, x, w), gy))
+    assert numpy.vdot(data(numpy, gy, x, w), x) == product
+    assert numpy.vdot(filters(numpy, gy, x, w), w) == product
+
+
+@pytest.mark.parametrize("name", ["forward", "data", "filter"])
+def test_a_convolution_in_tf32_is_wrong(name):
+    (case,) = choose("convolutions", 2**22, filters=[f"{name} 8:64>64"])
+    check(case, case.reference)
+    with pytest.raises(WrongResult):
+        check(case, lambda xp, *xs: case.reference(xp, *(x.astype("f2").astype("f4") for x in xs)))
 
 
 def test_numpy_names_its_blas(monkeypatch):

@@ -38,6 +38,7 @@ class Case:
     averaged: bool = False  # the result is instead the mean of what those slices give
     reference: Op | None = None  # for an op that NumPy cannot run
     exact: bool = False
+    in_norm: bool = False  # the error is bounded as a whole, and not in each element
     undefined: bool = False  # the result has only a shape and a dtype to check
     kept: bool = False  # timed in a loop that keeps every result and never flushes
     short: bool = False  # part of the short form
@@ -86,13 +87,13 @@ class Lengths:
     """Gives the standard lengths of axes, or with a seed fresh ones that are up to 25% shorter."""
 
     def __init__(self, seed: int | None) -> None:
-        self._random = None if seed is None else random.Random(seed)
+        self.random = None if seed is None else random.Random(seed)
 
     def __call__(self, standard: int) -> int:
         standard = max(standard, 2)
-        if self._random is None:
+        if self.random is None:
             return standard
-        return self._random.randint(standard - standard // 4, standard)
+        return self.random.randint(standard - standard // 4, standard)
 
     def odd(self, standard: int) -> int:
         return max(3, (self(standard) - 1) | 1)

@@ -78,6 +78,11 @@ class Reference:
             raise WrongResult(f"the result is {actual.dtype}, not {dtype}")
         if self._case.undefined:
             return
+        if self._case.in_norm:
+            error = numpy.linalg.norm(actual - expected) / numpy.linalg.norm(expected)
+            if not error <= TOLERANCES[dtype]:
+                raise WrongResult(f"the error is {error:.2g} in relative norm")
+            return
         if is_float and not self._case.exact:
             # The rounding of a long sum, whose terms are added in float32 at least.
             summing = numpy.finfo(numpy.promote_types(dtype, "float32")).eps * math.sqrt(terms)

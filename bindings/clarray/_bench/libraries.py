@@ -125,6 +125,8 @@ def _torch() -> Library:
     _turn_tf32_off()
     torch = importlib.import_module("torch")
     torch.set_float32_matmul_precision("highest")
+    torch.backends.cudnn.allow_tf32 = False
+    torch.backends.cudnn.benchmark = True
     device = torch_device(torch)
     library = Library(
         "torch",

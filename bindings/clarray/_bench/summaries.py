@@ -33,5 +33,15 @@ def mean_and_worst(rows: list[Row], peers: list[str]) -> list[str]:
     ]
 
 
+def whole_mean_and_worst(rows: list[Row], peer: str, title: str) -> list[str]:
+    """A line whose mean counts cliffs too, followed by the mean without them if there are any."""
+    if not (ratios := speed_ups(rows, peer)):
+        return []
+    mean = f"{statistics.geometric_mean(x for x, _ in ratios):.2f}x over {len(ratios)}"
+    if ratios[-1][0] > CLIFF:
+        mean += f" (without wins above {CLIFF}x: {mean_speed_up(rows, peer)})"
+    return [f"Speed-up over {title}: geometric mean {mean}, worst {list_cases(ratios[:1])}"]
+
+
 def gigabytes_per_second(row: Row, _: list[Row]) -> float:
     return row.bytes / row.seconds["clarray"] / 1e9

@@ -40,7 +40,7 @@ def print_summary(section: Section) -> None:
 
 def _print_line(name: str, dtype: str, size: str, ours: list[str], peers: list[str]) -> None:
     cells = [f"{cell:>9}" for cell in ours] + [f"{cell:>16}" for cell in peers]
-    print(f"{name:<32}{dtype:>5} {size:>5}", *cells, flush=True)
+    print(f"{name:<38}{dtype:>5} {size:>5}", *cells, flush=True)
 
 
 def _number(value: float) -> str:

@@ -1,6 +1,14 @@
 """Every suite, in the order of a full run."""
 
-from clarray._bench.suites import bandwidth, chainer, expressions, products, tiny, transfers
+from clarray._bench.suites import (
+    bandwidth,
+    chainer,
+    convolutions,
+    expressions,
+    products,
+    tiny,
+    transfers,
+)
 
 SUITES = {
     suite.name: suite
@@ -11,6 +19,8 @@ SUITES = {
         transfers.SUITE,
         products.SUITE,
         products.EXTRAS,
+        convolutions.SUITE,
+        convolutions.EXTRAS,
         chainer.SUITE,
     )
 }

@@ -4,7 +4,6 @@ The size is the most elements that a case's operands and result may have togethe
 """
 
 import math
-import statistics
 from dataclasses import replace
 
 from clarray._bench import summaries
@@ -137,14 +136,8 @@ def _summarize(rows: list[Row], peers: list[str]) -> list[str]:
     lines = []
     rows = list(map(_with_cublas, rows))
     for peer in [*peers, "cuBLAS"]:
-        if ratios := summaries.speed_ups(rows, peer):
-            mean = f"{statistics.geometric_mean(x for x, _ in ratios):.2f}x over {len(ratios)}"
-            if ratios[-1][0] > summaries.CLIFF:
-                mean += f" (without wins above {summaries.CLIFF}x: "
-                mean += f"{summaries.mean_speed_up(rows, peer)})"
-            name = "cuBLAS, the faster of cupy and torch" if peer == "cuBLAS" else peer
-            worst = summaries.list_cases(ratios[:1])
-            lines.append(f"Speed-up over {name}: geometric mean {mean}, worst {worst}")
+        name = "cuBLAS, the faster of cupy and torch" if peer == "cuBLAS" else peer
+        lines += summaries.whole_mean_and_worst(rows, peer, name)
     return lines
 
 
