@@ -22,11 +22,14 @@ from clarray._bench.libraries import LOADERS
 from clarray._bench.suites import SUITES
 from clarray._bench.summaries import mean_and_worst, mean_speed_up
 from clarray._bench.timing import Loop, time_in_turn
+from clarray._bench.training.processes import check_losses
 from clarray._cli import main
+from python_process import run_code
 
 NUMPY = LOADERS["numpy"]()
 QUICK = ("--libraries", "numpy", "--seconds", "0.001")
 
+needs_chainer = pytest.mark.skipif(not importlib.util.find_spec("chainer"), reason="needs Chainer")
 needs_clblast = pytest.mark.skipif(
     sys.platform != "linux" or not importlib.util.find_spec("pyopencl"),
     reason="needs PyOpenCL and an ELF loader",
@@ -402,7 +405,50 @@ def test_bad_options(bench, monkeypatch, tmp_path, arguments, message):
     assert message in bench(*arguments, status=1).err
 
 
+def test_networks_fit_by_their_batch():
+    def batches(size):
+        return [case.op().batch for case in choose("chainer", size)]
+
+    assert batches(2**29) == [100, 128, 128, 32, 32, 20, 20]
+    assert batches(2**20) == [100, 32, 2, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "losses", [[2.001, 1.5, 1], [2, 1.55, 1], [2, 1.5, 0.9], [2, 2, 2], [2, 1.5, float("nan")]]
+)
+def test_other_losses_are_wrong(losses):
+    check_losses([2.0001, 1.51, 0.98], [2, 1.5, 1], "float32")
+    with pytest.raises(WrongResult):
+        check_losses(losses, [2, 1.5, 1], "float32")
+
+
+# ResNet-50 and MobileNet have the counts of their published forms.
+PARAMETERS = [1_796_010, 216_250, 20_035_018, 25_557_032, 4_231_976, 19_775_200, 19_780_400]
+
+
+@pytest.mark.parametrize(("library", "package"), [("numpy", "chainer"), ("torch", "torch")])
+def test_twins_have_the_same_parameters(library, package):
+    if not importlib.util.find_spec(package):
+        pytest.skip(f"needs {package}")
+    run_code(f"""
+        from clarray._bench.libraries import LOADERS
+        from clarray._bench.training import networks, trainer
+        kit = trainer.load_kit(LOADERS[{library!r}](), "float32")
+        counts = [kit.count_parameters(network.build(kit)) for network in networks.NETWORKS]
+        assert counts == {PARAMETERS}, counts
+    """)
+
+
+@needs_chainer
+def test_a_step_is_checked_and_measured(bench, tmp_path):
+    bench("chainer", "-k", "mlp", "--sizes", "2^14", *QUICK, "--json", tmp_path / "out.json")
+    (row,) = json.loads((tmp_path / "out.json").read_text())["sections"][0]["rows"]
+    assert list(row["seconds"]) == list(row["losses"]) == ["clarray", "numpy"]
+    # Adam holds a gradient and two moments beside each weight.
+    assert 16 * PARAMETERS[0] < row["array_bytes"]["clarray"] <= row["pool_bytes"]["clarray"]
+
+
 @pytest.mark.slow
-@pytest.mark.skipif(not importlib.util.find_spec("chainer"), reason="needs Chainer")
+@needs_chainer
 def test_every_case_is_right(bench):
     bench("all", "--sizes", "1e5", "--seed", 1, *QUICK)

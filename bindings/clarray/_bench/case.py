@@ -65,6 +65,10 @@ class Row:
     outcomes: dict[str, str] = field(default_factory=dict)  # absent, skipped, wrong or failed
     reasons: dict[str, str] = field(default_factory=dict)
     figures: dict[str, float] = field(default_factory=dict)  # clarray's, as the suite defines them
+    # Of a network in training, by library.
+    losses: dict[str, list[float]] = field(default_factory=dict)
+    pool_bytes: dict[str, int] = field(default_factory=dict)
+    array_bytes: dict[str, int] = field(default_factory=dict)
     on_gpu: list[str] = field(default_factory=list)  # the libraries that were timed on one
 
     @classmethod
@@ -113,7 +117,7 @@ class Suite:
     short_sizes: tuple[int, ...] = ()  # if the short form takes only some
     fixed_sizes: bool = False  # they are part of the suite's definition
     baseline: str = ""  # a case that no filter removes
-    in_processes: bool = False  # see processes.py
+    in_processes: bool = False  # see training/processes.py
     without: tuple[str, ...] = ("clblast",)  # libraries that take no part
     # For each library: the source of inputs, two sets of operands, and temporaries.
     bytes_for_an_element: int = 80

@@ -12,6 +12,9 @@ from clarray._bench.inputs import CHECKED, TIMED, Inputs
 from clarray._bench.libraries import Library
 from clarray._bench.timing import Loop, time_in_turn
 
+# A case, the row to fill in, and the libraries that run it.
+Job = tuple[Case, Row, list[Library]]
+
 
 @contextlib.contextmanager
 def noting_trouble(row: Row, library: Library) -> Iterator[None]:

@@ -1,7 +1,7 @@
 """Chooses the cases and runs them, printing each row as it finishes."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from clarray import _core
@@ -9,9 +9,9 @@ from clarray._bench import table
 from clarray._bench.case import Case, Lengths, Row, Suite
 from clarray._bench.inputs import Inputs
 from clarray._bench.libraries import Library
-from clarray._bench.measure import measure
-from clarray._bench.processes import measure_in_processes
+from clarray._bench.measure import Job, measure
 from clarray._bench.report import Report, Section
+from clarray._bench.training.processes import measure_in_processes
 
 _LARGE = 2**20
 _MOST_FLOPS_WITHOUT_BLAS = 2**28  # NumPy has none for float16
@@ -75,8 +75,10 @@ def run(plan: Plan, libraries: list[Library], options: Options, report: Report) 
         section = Section(suite.name, list(suite.figures), without=list(suite.without))
         report.sections.append(section)
         table.print_heading(report, section)
-        for case in cases:
-            row = _run_case(suite, case, _taking_part(suite, libraries), inputs, options)
+        jobs = [_make_job(suite, case, _taking_part(suite, libraries), options) for case in cases]
+        for _, row, present in _measure(suite, jobs, inputs, options.seconds):
+            row.seconds = {name: statistics.median(times) for name, times in row.rounds.items()}
+            row.on_gpu = [it.name for it in present if it.on_gpu and it.name in row.seconds]
             section.rows.append(row)
             if "clarray" in row.seconds:
                 row.figures = {name: get(row, section.rows) for name, get in suite.figures.items()}
@@ -85,11 +87,9 @@ def run(plan: Plan, libraries: list[Library], options: Options, report: Report) 
         table.print_summary(section)
 
 
-def _run_case(
-    suite: Suite, case: Case, libraries: list[Library], inputs: Inputs, options: Options
-) -> Row:
+def _make_job(suite: Suite, case: Case, libraries: list[Library], options: Options) -> Job:
     row = Row.of(case)
-    is_large = case.elements > _LARGE
+    is_large = case.elements > _LARGE or suite.in_processes
     has_gpu_peer = any(library.on_gpu and not library.is_ours for library in libraries)
     skips_numpy = (is_large and has_gpu_peer and not options.always_numpy) or (
         case.dtype == "float16" and case.flops > _MOST_FLOPS_WITHOUT_BLAS
@@ -100,13 +100,16 @@ def _run_case(
         elif library.name == "numpy" and skips_numpy:
             row.outcomes[library.name] = "skipped"
     present = [library for library in libraries if library.name not in row.outcomes]
+    return case, row, present
+
+
+def _measure(suite: Suite, jobs: list[Job], inputs: Inputs, seconds: float) -> Iterator[Job]:
     if suite.in_processes:
-        measure_in_processes(case, row, present, options.seconds)
-    else:
-        measure(case, row, present, inputs, options.seconds)
-    row.seconds = {name: statistics.median(times) for name, times in row.rounds.items()}
-    row.on_gpu = [it.name for it in present if it.on_gpu and it.name in row.seconds]
-    if is_large:
-        for library in present:
-            library.release()
-    return row
+        yield from measure_in_processes(jobs, seconds)
+        return
+    for case, row, present in jobs:
+        measure(case, row, present, inputs, seconds)
+        if case.elements > _LARGE:
+            for library in present:
+                library.release()
+        yield case, row, present

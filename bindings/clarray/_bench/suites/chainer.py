@@ -1,57 +1,55 @@
-"""Stock Chainer's training step: it uploads a batch, runs forward and backward, and updates."""
+"""Stock Chainer's training step, beside a twin in PyTorch: upload, forward, backward and update.
 
-import importlib
-from collections.abc import Callable
-from typing import Any
+A batch is halved until the elements that the layers with weights give fit in the size.
+"""
 
-import numpy
+import functools
+from dataclasses import replace
 
-from clarray._bench.case import Case, Row, Suite
+from clarray._bench.case import Case, Lengths, Row, Suite
+from clarray._bench.training.networks import NETWORKS
 
-_BATCH_SIZE = 100
+
+def _cases(size: int, length: Lengths) -> list[Case]:
+    cases = []
+    for network in NETWORKS:
+        batch = network.batch
+        while batch * network.elements > size:
+            batch //= 2
+        if batch:
+            fitted = functools.partial(replace, network, batch=batch)
+            cases.append(Case(f"{network.name}, batch {batch}", fitted))
+    return cases
 
 
-def _mlp(library: str, dtype: str) -> Callable[[], Any]:
-    """784-1000-1000-10, with Adam."""
-    chainer = importlib.import_module("chainer")
-    chainer.global_config.dtype = numpy.dtype(dtype)
-    linear, relu = chainer.links.Linear, chainer.functions.relu
-    numpy.random.seed(0)
-    layers = linear(784, 1000), relu, linear(1000, 1000), relu, linear(1000, 10)
-    model = chainer.links.Classifier(chainer.Sequential(*layers))
-    device = chainer.get_device(-1 if library == "numpy" else 0)
-    device.use()
-    model.to_device(device)
-    optimizer = chainer.optimizers.Adam().setup(model)
-    images = numpy.random.rand(_BATCH_SIZE, 784).astype(dtype)
-    labels = numpy.random.randint(10, size=_BATCH_SIZE, dtype=numpy.int32)
-
-    def step() -> Any:
-        optimizer.update(model, device.send(images), device.send(labels))
-        return model.loss.array
-
-    return step
+def _describe(row: Row, name: str) -> str:
+    times = [1e3 * each for each in row.rounds[name]]
+    text = f"{1e3 * row.seconds[name]:.2f} ms ({min(times):.2f} to {max(times):.2f})"
+    if name in row.pool_bytes:
+        pool, arrays = row.pool_bytes[name] / 2**20, row.array_bytes[name] / 2**20
+        text += f"; pool {pool:.0f} MiB, arrays {arrays:.0f} MiB"
+    text += "; losses " + " ".join(f"{loss:.5g}" for loss in row.losses[name])
+    if name != "clarray" and (ratio := row.speed_up(name)):
+        text += f"; clarray is {ratio:.2f}x as fast"
+        if {"clarray", name} <= row.pool_bytes.keys():
+            text += f", with {row.pool_bytes['clarray'] / row.pool_bytes[name]:.2f}x the pool"
+    return text
 
 
 def _summarize(rows: list[Row], peers: list[str]) -> list[str]:
-    lines = []
+    lines = ["A step (the fastest and slowest round), the peak memory, and the first losses:"]
     for row in rows:
-        lines.append(f"{row.label}, ms for a step (the fastest and slowest process):")
-        for name, times in row.rounds.items():
-            ratio = row.speed_up(name) if name in peers else None
-            lines.append(
-                f"  {name:<16}{1e3 * row.seconds[name]:.2f} "
-                f"({1e3 * min(times):.2f} to {1e3 * max(times):.2f})"
-                + (f"; clarray is {ratio:.2f}x as fast" if ratio else "")
-            )
+        lines.append(f"{row.name}, {row.dtype}")
+        lines += [f"  {name:<16}{_describe(row, name)}" for name in row.seconds]
     return lines
 
 
 SUITE = Suite(
     "chainer",
-    lambda size, length: [Case("MLP step", _mlp, variants={"pyopencl": None, "torch": None})],
-    sizes=lambda most: [0],
+    _cases,
+    sizes=lambda most: [min(2**29, most)],
     summarize=_summarize,
-    fixed_sizes=True,
     in_processes=True,
+    without=("pyopencl", "clblast"),
+    bytes_for_an_element=40,
 )
