@@ -30,19 +30,31 @@ class MLP(chainer.Chain):
         return self.output(h)
 
 
+class Block(chainer.Chain):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        with self.init_scope():
+            self.conv = L.Convolution2D(inputs, outputs, ksize=3, pad=1, nobias=True)
+            self.norm = L.BatchNormalization(outputs)
+
+    def forward(self, images: chainer.Variable) -> chainer.Variable:
+        return F.relu(self.norm(self.conv(images)))
+
+
 class CNN(chainer.Chain):
     def __init__(self) -> None:
         super().__init__()
         with self.init_scope():
-            self.conv1 = L.Convolution2D(1, 8, ksize=3, pad=1)
-            self.conv2 = L.Convolution2D(8, 16, ksize=3, pad=1)
-            self.hidden = L.Linear(16 * 7 * 7, 128)
+            self.block1 = Block(1, 16)
+            self.block2 = Block(16, 32)
+            self.block3 = Block(32, 32)
+            self.hidden = L.Linear(32 * 7 * 7, 128)
             self.output = L.Linear(128, CLASSES)
 
     def forward(self, images: chainer.Variable) -> chainer.Variable:
-        h = F.max_pooling_2d(F.relu(self.conv1(images)), ksize=2)
-        h = F.max_pooling_2d(F.relu(self.conv2(h)), ksize=2)
-        h = F.relu(self.hidden(h))
+        h = F.max_pooling_2d(self.block1(images), ksize=2)
+        h = F.max_pooling_2d(self.block2(h), ksize=2)
+        h = F.relu(self.hidden(self.block3(h)))
         return self.output(h)
 
 

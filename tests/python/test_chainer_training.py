@@ -117,6 +117,21 @@ def test_trained_cnn_infers_on_a_vivante(train, data):
     assert "simulator: refused" not in run_code(code, **simulated("vivante")).stderr
 
 
+def test_the_benchmark_times_this_cnn():
+    run_code(f"""
+        import runpy, numpy
+        from clarray._bench.libraries import LOADERS
+        from clarray._bench.training import networks, trainer
+        kit = trainer.load_kit(LOADERS["numpy"](), "float32")
+        [network] = (each for each in networks.NETWORKS if each.name == "example CNN")
+        twin, model = network.build(kit).predictor, runpy.run_path({str(EXAMPLE)!r})["CNN"]()
+        for ours, theirs in zip(twin.params(), model.params(), strict=True):
+            ours.copydata(theirs)
+        images = network.draw_batch(kit)[0][:4]
+        numpy.testing.assert_array_equal(twin(images).array, model(images).array)
+    """)
+
+
 @pytest.mark.parametrize(("first", "second"), [(OPENCL, OPENCL), (OPENCL, NUMPY), (NUMPY, OPENCL)])
 def test_snapshot_resumes(train, first, second):
     snapshot = train(first, "--epoch=1").folder / f"snapshot_iter_{ITERATIONS}"
