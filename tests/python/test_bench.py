@@ -439,6 +439,7 @@ def test_twins_have_the_same_parameters(library, package):
     """)
 
 
+@pytest.mark.slow
 @needs_chainer
 def test_a_step_is_checked_and_measured(bench, tmp_path):
     bench("chainer", "-k", "mlp", "--sizes", "2^14", *QUICK, "--json", tmp_path / "out.json")

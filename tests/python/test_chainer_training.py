@@ -125,8 +125,10 @@ def test_the_benchmark_times_this_cnn():
         kit = trainer.load_kit(LOADERS["numpy"](), "float32")
         [network] = (each for each in networks.NETWORKS if each.name == "example CNN")
         twin, model = network.build(kit).predictor, runpy.run_path({str(EXAMPLE)!r})["CNN"]()
-        for ours, theirs in zip(twin.params(), model.params(), strict=True):
-            ours.copydata(theirs)
+        blocks = model.block1, model.block2, model.block3
+        links = [link for block in blocks for link in (block.conv, block.norm)]
+        for copy, link in zip(twin.children(), [*links, model.hidden, model.output], strict=True):
+            copy.copyparams(link)
         images = network.draw_batch(kit)[0][:4]
         numpy.testing.assert_array_equal(twin(images).array, model(images).array)
     """)

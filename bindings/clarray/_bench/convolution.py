@@ -106,7 +106,7 @@ def _padded(layer: Layer, image: Any) -> Any:
 def _windows(layer: Layer, padded: Any) -> Any:
     """A view of one image as (channel, taps..., output position...)."""
     rank = len(layer.size)
-    view = sliding_window_view(padded, (1, *layer.size), writeable=True)
+    view: Any = sliding_window_view(padded, (1, *layer.size), writeable=True)
     taps, positions = ([slice(None, None, step)] * rank for step in (layer.dilation, layer.stride))
     return view[:, *taps, 0, *positions]
 

@@ -1,7 +1,6 @@
 """One network in training on one library. Chainer takes one `cupy` in a process."""
 
 import functools
-import importlib
 from dataclasses import replace
 
 import clarray
@@ -15,16 +14,16 @@ _CHECKED_STEPS = 3
 
 
 def load_kit(library: Library, dtype: str) -> Kit:
-    kit: Kit
     if library.name == "torch":
-        kit = importlib.import_module(f"{__package__}.torch_kit").TorchKit(dtype)
-    else:
-        enable_chainer()
-        if library.is_ours:
-            clarray.alias_cupy()
-        device = -1 if library.name == "numpy" else 0
-        kit = importlib.import_module(f"{__package__}.chainer_kit").ChainerKit(dtype, device)
-    return kit
+        from clarray._bench.training.torch_kit import TorchKit
+
+        return TorchKit(dtype)
+    enable_chainer()
+    if library.is_ours:
+        clarray.alias_cupy()
+    from clarray._bench.training.chainer_kit import ChainerKit
+
+    return ChainerKit(dtype, device=-1 if library.name == "numpy" else 0)
 
 
 class Trainer:
