@@ -1,4 +1,8 @@
 // The primitives of neural networks, in namespace clarray::nn.
 #pragma once
 
+#include "clarray/nn/activation.h"
+#include "clarray/nn/batch_norm.h"
 #include "clarray/nn/convolution.h"
+#include "clarray/nn/dropout.h"
+#include "clarray/nn/pooling.h"
