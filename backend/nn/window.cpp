@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
 #include "runtime/fail.h"
 #include "runtime/kernel_files.h"
 
@@ -15,6 +17,7 @@ constexpr int64_t kLargestSetting = int64_t{1} << 30;
 constexpr double kLargestReach = 1e18;
 
 constexpr int64_t kMostUnrolledTaps = 49;
+constexpr int64_t kLongestRun = 4;
 
 // Unrolling saves about this many steps of a product in each turn of the loops. A layer runs many
 // times, so one call need only repay this share of the compile.
@@ -72,13 +75,13 @@ Dims per_axis(std::string_view op, std::string_view name, const Dims& values, in
   return values.size() == ndim ? values : Dims::filled(ndim, values[0]);
 }
 
-Dims spatial_shape(std::string_view op, std::string_view name, const Array& array) {
-  if (array.ndim() < 3 || array.ndim() > 2 + kMostSpatialAxes) {
+Dims spatial_shape(std::string_view op, std::string_view name, const Dims& shape) {
+  if (shape.size() < 3 || shape.size() > 2 + kMostSpatialAxes) {
     fail<ValueError>(
         "{}: {} needs two leading axes and one to three spatial ones, but has shape {}", op, name,
-        to_string(array.shape()));
+        to_string(shape));
   }
-  return array.shape().slice(2, array.ndim());
+  return shape.slice(2, shape.size());
 }
 
 WindowLoops::WindowLoops(const Window& window, double steps, int device)
@@ -89,27 +92,35 @@ WindowLoops::WindowLoops(const Window& window, double steps, int device)
                  std::all_of(window.taps.begin(), window.taps.end(),
                              [](int64_t taps) { return taps <= kMostUnrolledTaps; }) &&
                  window.taps.product() <= kMostUnrolledTaps;
+  if (!is_unrolled_ || tuning.loops_in_runs) return;
+  input_run_ = std::gcd(window.inputs.back(), kLongestRun);
+  output_run_ = std::gcd(window.outputs.back(), kLongestRun);
 }
 
 std::string WindowLoops::name() const {
-  std::string name = format("window{}", window_.ndim());
+  std::string name = format("window{}r{}{}", window_.ndim(), input_run_, output_run_);
   for (int axis = 0; axis < window_.ndim() && is_unrolled_; ++axis) {
-    name += format("_{}s{}d{}", window_.taps[axis], window_.stride[axis], window_.dilation[axis]);
+    name += format("_{}s{}p{}d{}", window_.taps[axis], window_.stride[axis], window_.pad[axis],
+                   window_.dilation[axis]);
   }
+  std::replace(name.begin(), name.end(), '-', '_');
   return name;
 }
 
 std::string WindowLoops::source() const {
-  std::string source = format("#define WINDOW_AXES {}\n#define WINDOW_IS_UNROLLED {:d}\n",
-                              window_.ndim(), is_unrolled_);
+  std::string source = format(
+      "#define WINDOW_AXES {}\n#define WINDOW_IS_UNROLLED {:d}\n"
+      "#define WINDOW_INPUT_RUN {}\n#define WINDOW_OUTPUT_RUN {}\n",
+      window_.ndim(), is_unrolled_, input_run_, output_run_);
   for (int axis = 0; axis < kMostSpatialAxes; ++axis) {
-    const auto fixed = [&](const Dims& values) {
-      return is_unrolled_ && axis < window_.ndim() ? values[axis] : 1;
+    const auto fixed = [&](const Dims& values, int64_t unused = 1) {
+      return is_unrolled_ && axis < window_.ndim() ? values[axis] : unused;
     };
     source += format(
         "#define WINDOW_TAPS_{0} {1}\n#define WINDOW_STRIDE_{0} {2}\n"
-        "#define WINDOW_DILATION_{0} {3}\n",
-        axis, fixed(window_.taps), fixed(window_.stride), fixed(window_.dilation));
+        "#define WINDOW_DILATION_{0} {3}\n#define WINDOW_PAD_{0} {4}\n",
+        axis, fixed(window_.taps), fixed(window_.stride), fixed(window_.dilation),
+        fixed(window_.pad, 0));
   }
   return source.append(runtime::kernel_file("nn/window.cl"));
 }

@@ -32,13 +32,16 @@ Dims per_axis(std::string_view op, std::string_view name, const Dims& values, in
               int64_t least);
 
 // The lengths after the batch and the channels. Throws ValueError unless there are one to three.
-Dims spatial_shape(std::string_view op, std::string_view name, const Array& array);
+Dims spatial_shape(std::string_view op, std::string_view name, const Dims& shape);
+inline Dims spatial_shape(std::string_view op, std::string_view name, const Array& array) {
+  return spatial_shape(op, name, array.shape());
+}
 
 // What a body needs in order to use the loops in kernels/nn/window.cl.
 class WindowLoops {
  public:
   // `steps` counts the turns of the loops in the whole command. Where they repay a compile, a small
-  // window's taps and strides become constants. The results are the same either way.
+  // window's settings become constants. The results are the same either way.
   WindowLoops(const Window& window, double steps, int device);
 
   bool is_unrolled() const { return is_unrolled_; }
@@ -52,6 +55,7 @@ class WindowLoops {
   const Window& window_;
   double steps_;
   bool is_unrolled_;
+  int64_t input_run_ = 1, output_run_ = 1;  // see kernels/nn/window.cl
 };
 
 }  // namespace clarray::nn

@@ -19,7 +19,7 @@
 #define WINDOW_OUTPUTS(d) WINDOW_NUMBER(d, 3, 1)
 #define WINDOW_STRIDE(d) WINDOW_SETTING(d, 6, WINDOW_STRIDE_##d)
 #define WINDOW_TAPS(d) WINDOW_SETTING(d, 9, WINDOW_TAPS_##d)
-#define WINDOW_PAD(d) WINDOW_NUMBER(d, 10, 0)
+#define WINDOW_PAD(d) (WINDOW_IS_UNROLLED ? WINDOW_PAD_##d : WINDOW_NUMBER(d, 10, 0))
 #define WINDOW_DILATION(d) WINDOW_SETTING(d, 11, WINDOW_DILATION_##d)
 
 #define WINDOW_PRODUCT(LENGTH) (LENGTH(0) * LENGTH(1) * LENGTH(2))
@@ -40,13 +40,20 @@
     name##d = index - quotient * (divisor)[0];                    \
     index = quotient;                                             \
   }
-#define WINDOW_AT(index, n)                          \
-  clarray_index plane = index;                       \
-  WINDOW_SPLIT(at, 2, plane, WINDOW_NUMBERS(2) + n)  \
-  WINDOW_SPLIT(at, 1, plane, WINDOW_NUMBERS(1) + n)  \
-  WINDOW_SPLIT(at, 0, plane, WINDOW_NUMBERS(0) + n)
-#define WINDOW_AT_INPUT(index) WINDOW_AT(index, 0)
-#define WINDOW_AT_OUTPUT(index) WINDOW_AT(index, 3)
+
+// A *run* is 1, 2 or 4 elements, and divides the rows. Each element is found from the start of its
+// run, so that the compiler sees what the lanes of a vector share: divisions, tests and loads.
+#define WINDOW_ALL_BUT_SIGN ((clarray_index)(CLARRAY_WIDE_INDEX ? LONG_MAX : INT_MAX))
+#define WINDOW_IN_RUN(d, index, run)                                             \
+  if (WINDOW_IS_UNROLLED) at##d &= WINDOW_ALL_BUT_SIGN;                          \
+  if (d == WINDOW_AXES - 1) at##d = (at##d & -run) | (index & (run - 1));
+#define WINDOW_AT(n, index, run)                                                 \
+  clarray_index plane = index & -run;                                            \
+  WINDOW_SPLIT(at, 2, plane, WINDOW_NUMBERS(2) + n) WINDOW_IN_RUN(2, index, run) \
+  WINDOW_SPLIT(at, 1, plane, WINDOW_NUMBERS(1) + n) WINDOW_IN_RUN(1, index, run) \
+  WINDOW_SPLIT(at, 0, plane, WINDOW_NUMBERS(0) + n) WINDOW_IN_RUN(0, index, run)
+#define WINDOW_AT_INPUT(index) WINDOW_AT(0, (index), WINDOW_INPUT_RUN)
+#define WINDOW_AT_OUTPUT(index) WINDOW_AT(3, (index), WINDOW_OUTPUT_RUN)
 
 #define WINDOW_TAP_AT(d) tap##d
 #define WINDOW_TAP WINDOW_OFFSET(WINDOW_TAP_AT, WINDOW_TAPS)
@@ -66,8 +73,16 @@
 #define WINDOW_SKIP(d) (WINDOW_DILATION(d) == 1 ? WINDOW_STRIDE(d) : 1)
 #define WINDOW_PHASE(d) \
   (WINDOW_DILATION(d) == 1 ? WINDOW_PADDED(d) - WINDOW_STRIDES_IN(d, WINDOW_PADDED(d)) * WINDOW_STRIDE(d) : 0)
-#define WINDOW_FOR_PHASE(d)                                                                  \
-  WINDOW_LOOP(clarray_index turn##d = 0, tap##d = WINDOW_PHASE(d); turn##d < WINDOW_TAPS(d); \
+// A loop that is not unrolled skips the windows that do not exist, of which a large one has many.
+#define WINDOW_TURN_OF(d, output, otherwise)                                           \
+  (WINDOW_IS_UNROLLED || WINDOW_DILATION(d) != 1                                       \
+       ? (otherwise)                                                                   \
+       : clamp((WINDOW_STRIDES_IN(d, WINDOW_PADDED(d)) - (output)) * WINDOW_STRIDE(d), \
+               (clarray_index)0, WINDOW_TAPS(d)))
+#define WINDOW_FOR_PHASE(d)                                                        \
+  WINDOW_LOOP(clarray_index turn##d = WINDOW_TURN_OF(d, WINDOW_OUTPUTS(d) - 1, 0), \
+              tap##d = WINDOW_PHASE(d) + turn##d;                                  \
+              turn##d < WINDOW_TURN_OF(d, -1, WINDOW_TAPS(d));                     \
               turn##d += WINDOW_SKIP(d), tap##d += WINDOW_SKIP(d))
 #define WINDOW_FOR_OUTPUTS WINDOW_FOR_PHASE(0) WINDOW_FOR_PHASE(1) WINDOW_FOR_PHASE(2)
 #define WINDOW_DISTANCE(d) (WINDOW_PADDED(d) - tap##d * WINDOW_DILATION(d))
