@@ -1,21 +1,17 @@
-// Random numbers from Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). Element or vector number
-// `index` comes from block `counter + index` alone, so the result does not depend on the launch.
-// It draws INTEGERS, or else a vector of four floats or two doubles, NORMAL or uniform.
+// Random numbers, which follow philox.cl. Element or vector number `index` comes from block
+// `counter + index` alone, so the result does not depend on the launch. It draws INTEGERS, or else a
+// vector of four floats or two doubles, NORMAL or uniform.
 
-uint4 LOCAL(philox)(ulong key, ulong counter) {
-  uint4 x = (uint4)((uint)counter, (uint)(counter >> 32), 0u, 0u);
-  uint key0 = (uint)key, key1 = (uint)(key >> 32);
-  for (int pass = 0; pass < 10; ++pass, key0 += 0x9E3779B9u, key1 += 0xBB67AE85u) {
-    x = (uint4)(mul_hi(x.z, 0xCD9E8D57u) ^ x.y ^ key0, x.z * 0xCD9E8D57u,
-                mul_hi(x.x, 0xD2511F53u) ^ x.w ^ key1, x.x * 0xD2511F53u);
-  }
-  return x;
+uint4 LOCAL(block)(ulong key, ulong counter) {
+  uint words[4];
+  LOCAL(philox)(key, counter, 0, words);
+  return (uint4)(words[0], words[1], words[2], words[3]);
 }
 
 #if INTEGERS
 // Scales all 128 bits to the span, so the bias is below 2^-64. A span of 0 means 2^64.
 void NAME(ulong key, ulong counter, ulong low, ulong span, ulong* y, const clarray_site* site) {
-  const uint4 bits = LOCAL(philox)(key, counter + site->index);
+  const uint4 bits = LOCAL(block)(key, counter + site->index);
   const ulong upper = upsample(bits.y, bits.x), lower = upsample(bits.w, bits.z);
   const ulong middle = upper * span;
   const ulong carry = middle + mul_hi(lower, span) < middle ? 1 : 0;
@@ -30,7 +26,7 @@ VECTOR2 LOCAL(normal_pair)(VECTOR2 uniform) {
 
 void NAME(ulong key, ulong counter, __global T* y, const clarray_index* layout,
           const clarray_site* site) {
-  const uint4 bits = LOCAL(philox)(key, counter + site->index);
+  const uint4 bits = LOCAL(block)(key, counter + site->index);
 #if IS_DOUBLE
   double2 values = convert_double2(upsample(bits.yw, bits.xz) >> 11) * 0x1p-53;
   if (NORMAL) values = LOCAL(normal_pair)(values);

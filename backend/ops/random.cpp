@@ -20,7 +20,7 @@ const engine::BodyPtr& random_body(Dtype dtype, bool normal) {
     const bool integers = !is_float(dtype);
     const bool is_double = dtype == Dtype::kFloat64;
     dialect::Body body;
-    body.source = runtime::kernel_file("random.cl");
+    body.source.append(runtime::kernel_file("philox.cl")).append(runtime::kernel_file("random.cl"));
     body.parameters.assign(integers ? 4 : 2, {Dtype::kUInt64, Passing::kInput});
     body.parameters.push_back({dtype, integers ? Passing::kOutput : Passing::kRawOutput});
     body.uses_index = true;

@@ -32,6 +32,26 @@ void ReducedAxes::require_terms() const {
                    to_string(shape_));
 }
 
+dialect::Body reduction_of(Dtype dtype, std::initializer_list<std::string_view> fields) {
+  dialect::Body body;
+  // x86 passes up to 16 bytes of floats in pairs, which a loop cannot be vectorised around.
+  const int padding = std::max(16 / itemsize(dtype) + 1 - static_cast<int>(fields.size()), 1);
+  body.accumulator_bytes = (static_cast<int>(fields.size()) + padding) * itemsize(dtype);
+  body.source = "typedef struct {\n";
+  for (const std::string_view field : fields) {
+    body.source += fmt::format("  T {};\n", field);
+    body.accumulator_fields.emplace_back(dialect::value_type(dtype), field);
+  }
+  body.source += fmt::format("#if CLARRAY_CPU\n  T unused[{}];\n#endif\n}} LOCAL(acc);\n", padding);
+  return body;
+}
+
+dialect::Body moments(Dtype dtype) {
+  dialect::Body body = reduction_of(dtype, {"count", "origin", "mean", "squares"});
+  body.source += runtime::kernel_file("reductions/moments.cl");
+  return body;
+}
+
 }  // namespace ops
 
 namespace {
@@ -135,14 +155,10 @@ Array spread(std::string_view op, bool root, const Array& array, const ReduceOpt
   const Reduction reduction(op, array, options);
   const auto [result, computed] = average_dtypes(array, options);
   const engine::BodyPtr body = ops::builtin_body(ops::typed_name(op, computed), [&, in = computed] {
-    dialect::Body moments;
-    moments.source = runtime::kernel_file("reductions/variance.cl");
-    moments.parameters = {{in, Passing::kInput}, {in, Passing::kUniform}, {in, Passing::kOutput}};
-    moments.accumulator_bytes = 5 * itemsize(in);
-    for (const char* field : {"count", "origin", "mean", "squares"}) {
-      moments.accumulator_fields.emplace_back(dialect::value_type(in), field);
-    }
-    return ops::Recipe{in, moments, {{"ROOT", ops::flag(root)}}};
+    dialect::Body variance = ops::moments(in);
+    variance.source += runtime::kernel_file("reductions/variance.cl");
+    variance.parameters = {{in, Passing::kInput}, {in, Passing::kUniform}, {in, Passing::kOutput}};
+    return ops::Recipe{in, variance, {{"UNIFORMS", "T divisor"}, {"ROOT", ops::flag(root)}}};
   });
   const double divisor =
       std::max(static_cast<double>(reduction.axes().terms()) - options.ddof, 0.0);
@@ -210,9 +226,14 @@ Array mean(const Array& array, const ReduceOptions& options) {
   return Reduction("mean", array, options).run(fold_body(kMean, computed), result);
 }
 
+const engine::BodyPtr& ops::sum_body(Dtype dtype) { return fold_body(kSum, dtype); }
+const engine::BodyPtr& ops::sum_products_body(Dtype dtype) {
+  return fold_body(kSumProducts, dtype);
+}
+
 void ops::sum_products(const Array& a, const Array& b, Dtype dtype, const Array& out) {
   const Dims shape = broadcast_shapes("matmul", a.shape(), b.shape());
-  engine::submit("matmul", {fold_body(kSumProducts, widened(dtype)),
+  engine::submit("matmul", {sum_products_body(widened(dtype)),
                             shape,
                             {a, b, expand_dims(out, {-1})},
                             AxisSet().set(shape.size() - 1)});

@@ -1,8 +1,9 @@
-// What reductions share with users' reduction kernels and with matrix products.
+// What reductions share with users' reduction kernels, matrix products and neural networks.
 #pragma once
 
 #include "array/shape.h"
 #include "clarray/reduction.h"
+#include "engine/command.h"
 
 namespace clarray::ops {
 
@@ -31,6 +32,16 @@ class ReducedAxes {
   AxisSet set_;
   bool keepdims_;
 };
+
+// The start of a reduction's body, which declares an accumulator with these fields of type T.
+dialect::Body reduction_of(Dtype dtype, std::initializer_list<std::string_view> fields);
+
+// The start of one that finds a mean and a variance: kernels/reductions/moments.cl.
+dialect::Body moments(Dtype dtype);
+
+// Bodies that add their input, or the products of their two inputs, into their output.
+const engine::BodyPtr& sum_body(Dtype dtype);
+const engine::BodyPtr& sum_products_body(Dtype dtype);
 
 // Sums the products of `a` and `b` over their last axis, in `dtype`, into `out`.
 void sum_products(const Array& a, const Array& b, Dtype dtype, const Array& out);

@@ -1,9 +1,10 @@
-// Batch normalisation: y = (x - mean) / sqrt(var + eps) * gamma + beta, with statistics over `axes`.
+// Batch normalisation: y = (x - mean) / sqrt(var + eps) * gamma + beta, with statistics over
+// `axes`.
 //
 // `gamma` has the shape of `x` without those axes, or with length one on them, and every other
 // parameter and statistic has its shape. By default the axes are the first, and those that follow
-// gamma's: (0, 2, 3) for images and a 1-d gamma. Parameters may have any float dtype. The arithmetic
-// is float64 if `x` or `gamma` is, and otherwise float32.
+// gamma's: (0, 2, 3) for images and a 1-d gamma. Parameters may have any float dtype. The
+// arithmetic is float64 if `x` or `gamma` is, and otherwise float32.
 #pragma once
 
 #include <optional>
@@ -19,8 +20,10 @@ struct BatchNormOptions {
 
 // Each becomes decay * itself + (1 - decay) * the batch's, whose variance is taken unbiased.
 struct RunningStatistics {
+  static constexpr double kDefaultDecay = 0.9;
+
   Array mean, var;
-  double decay = 0.9;
+  double decay = kDefaultDecay;
 };
 
 struct BatchNormResult {
