@@ -44,7 +44,7 @@ from numpy import (
     unsignedinteger,
 )
 
-from clarray import _core, _methods, cuda, lib, nn, random, testing
+from clarray import _core, _methods, cuda, cudnn, lib, nn, random, testing
 from clarray._alias import alias_cupy
 from clarray._core import (
     CompileError,

@@ -48,11 +48,20 @@ def _skip_environment_check(module: ModuleType, execute: Execute) -> None:
     vars(module)["check"] = lambda: None
 
 
-def _silence_cudnn_advice(module: ModuleType, execute: Execute) -> None:
-    """Chainer advises installing cuDNN, which is of no use to clarray."""
-    execute(module)
-    if module.available and module.cupy.__name__ == "clarray":
-        module.check_cuda_available._already_warned = True
+def _limit_hook_to_three_axes(*class_names: str) -> Patch:
+    """Chainer offers cuDNN convolutions over any number of axes. Beyond three, its own serve."""
+
+    def limit(use_cudnn: Callable[..., bool]) -> Callable[..., bool]:
+        return lambda node, *arrays: node.ndim <= 3 and use_cudnn(node, *arrays)
+
+    def patch(module: ModuleType, execute: Execute) -> None:
+        execute(module)
+        if module.cuda.available and module.cuda.cupy.__name__ == "clarray":
+            for name in class_names:
+                node_class = getattr(module, name)
+                node_class._use_cudnn = limit(node_class._use_cudnn)
+
+    return patch
 
 
 def _rebuild_protobuf_module(module: ModuleType, execute: Execute) -> None:
@@ -73,10 +82,13 @@ def _rebuild_protobuf_module(module: ModuleType, execute: Execute) -> None:
 
 PATCHES: dict[str, Patch] = {
     "chainer._environment_check": _skip_environment_check,
-    "chainer.backends.cuda": _silence_cudnn_advice,
     "chainer.distributions.categorical": _with_imports(numpy=_numpy1),
     "chainer.functions.array.as_strided": _with_imports(numpy=_numpy1),
     "chainer.functions.array.resize_images": _restore_numpy_float,
+    "chainer.functions.connection.convolution_nd": _limit_hook_to_three_axes(
+        "ConvolutionND", "ConvolutionNDGradW"
+    ),
+    "chainer.functions.connection.deconvolution_nd": _limit_hook_to_three_axes("DeconvolutionND"),
     "chainer.links.caffe.protobuf3.caffe_pb2": _rebuild_protobuf_module,
     "chainer.testing.doctest_helper": _with_imports(pkg_resources=_pkg_resources),
     "chainer.testing.helper": _with_imports(pkg_resources=_pkg_resources),

@@ -1,7 +1,7 @@
 """Devices, streams and memory. The name is CuPy's; everything here is OpenCL."""
 
 from clarray._core import Device
-from clarray.cuda import memory, runtime
+from clarray.cuda import cudnn, memory, runtime
 from clarray.cuda.memory import (
     MemoryPointer,
     MemoryPool,
@@ -25,6 +25,7 @@ __all__ = [
     "Stream",
     "alloc",
     "alloc_pinned_memory",
+    "cudnn",
     "get_allocator",
     "get_current_stream",
     "get_device_id",
