@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest.register_assert_rewrite("layouts", "reference")
+pytest.register_assert_rewrite("chainer_runs", "layouts", "reference")
 
 # The same examples on every run, with no time limit: any of them may compile a kernel.
 settings.register_profile(

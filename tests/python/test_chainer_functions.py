@@ -1,64 +1,18 @@
 """Chainer's everyday functions, links and optimisers: on clarray, against Chainer's NumPy path."""
 
-import copy
-
 import numpy
 import pytest
-from numpy.testing import assert_allclose
 
-import clarray
+from chainer_runs import DEVICE, HOST, F, L, assert_close, chainer, noise, on_both, run
 from samples import FLOATS
 
-clarray.alias_cupy()
-
-import chainer  # noqa: E402
-import chainer.functions as F  # noqa: E402
-import chainer.links as L  # noqa: E402
-from chainer import optimizer_hooks, optimizers  # noqa: E402
-
-HOST, DEVICE = chainer.get_device("@numpy"), chainer.get_device("@cupy:0")
-# Relative to the largest value in an array. The two paths round differently, a few times over.
-TOLERANCES = {"float16": 4e-3, "float32": 1e-5, "float64": 1e-13}
+optimizers, optimizer_hooks = chainer.optimizers, chainer.optimizer_hooks
 
 ROWS, IMAGES = (6, 5), (2, 4, 7, 6)
 LABELS = numpy.array([0, 4, 2, 2, 1, 4], "int32")
 SOME_IGNORED = numpy.array([0, -1, 2, 2, -1, 4], "int32")
 FLAGS = numpy.arange(30, dtype="int32").reshape(ROWS) % 3 - 1
 WEIGHTS = numpy.linspace(0.5, 2, 5, dtype="float32")
-
-
-def noise(seed, shape, dtype):
-    return numpy.random.default_rng(seed).normal(size=shape).astype(dtype)
-
-
-def run(device, function, inputs, dtype):
-    """The outputs and every gradient. An input is an array, or the shape of a variable."""
-    arguments = [
-        chainer.Variable(device.send(noise(n, given, dtype)))
-        if isinstance(given, tuple)
-        else device.send(given)
-        for n, given in enumerate(inputs)
-    ]
-    variables = [x for x in arguments if isinstance(x, chainer.Variable)]
-    with chainer.using_device(device):
-        outputs = function(*arguments)
-        outputs = list(outputs) if isinstance(outputs, tuple) else [outputs]
-        if isinstance(function, chainer.Link):
-            variables += function.params()
-        seeds = [device.send(noise(100 + n, y.shape, y.dtype)) for n, y in enumerate(outputs)]
-        gradients = chainer.grad(outputs, variables, list(map(chainer.Variable, seeds)))
-    return [None if y is None else y.array for y in outputs + gradients]
-
-
-def assert_close(actual, expected):
-    for n, (on_device, on_host) in enumerate(zip(actual, expected, strict=True)):
-        if on_host is None:
-            assert on_device is None
-            continue
-        assert isinstance(on_device, clarray.ndarray)
-        assert numpy.isfinite(on_host).all()
-        tolerance = TOLERANCES[on_host.dtype.name] * float(abs(on_host).max())
-        assert_allclose(on_device.get(), on_host, 0, tolerance, err_msg=f"array {n}", strict=True)
 
 
 # Each row: the function, and then its inputs.
@@ -150,13 +104,6 @@ LINKS = {
     "LSTM": (lambda: TwoSteps(L.LSTM(5, 5)), ROWS, ROWS),
     "GRU": (lambda: TwoSteps(L.GRU(5, 5)), ROWS, ROWS),
 }
-
-
-def on_both(link):
-    """The link with parameters that are not all alike, and its twin on the device."""
-    for n, parameter in enumerate(link.params()):
-        parameter.array[...] = noise(200 + n, parameter.shape, parameter.dtype) / 2
-    return link, copy.deepcopy(link).to_device(DEVICE)
 
 
 @pytest.mark.parametrize("name", LINKS)

@@ -6,3 +6,5 @@
 #include "clarray/nn/convolution.h"
 #include "clarray/nn/dropout.h"
 #include "clarray/nn/pooling.h"
+#include "clarray/nn/recurrent.h"
+#include "clarray/nn/spatial_transformer.h"

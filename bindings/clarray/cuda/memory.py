@@ -1,10 +1,23 @@
 """Device memory and its pool."""
 
+import ctypes
+import math
+import weakref
 from collections.abc import Callable
+from typing import Any
+
+import numpy
+from numpy.typing import DTypeLike
 
 from clarray import _core
 from clarray._core import OutOfMemoryError as OutOfMemoryError
 from clarray._core import ndarray
+
+# Synthetic addresses start here, above any of the host's, and none is used twice.
+_FIRST_ADDRESS = 1 << 62
+
+# The living arrays that own an allocation whose address has been asked for, by that address.
+_owners: weakref.WeakValueDictionary[int, ndarray] = weakref.WeakValueDictionary()
 
 
 class Memory:
@@ -14,10 +27,11 @@ class Memory:
         self.array = array
         self.ptr: int = array._address - array._byte_offset
         self.size: int = array._allocation_bytes
+        _owners[self.ptr] = array if array.base is None else array.base
 
 
 class MemoryPointer:
-    """A place in an allocation. `ptr` is synthetic: it subtracts and compares, and that is all."""
+    """A place in an allocation. `ptr` is synthetic: only clarray's own calls can follow it."""
 
     def __init__(self, mem: Memory, offset: int) -> None:
         self.mem = mem
@@ -29,6 +43,31 @@ class MemoryPointer:
 
     def __add__(self, offset: int) -> "MemoryPointer":
         return MemoryPointer(self.mem, self.ptr - self.mem.ptr + offset)
+
+
+def array_at(address: int, shape: tuple[int, ...], dtype: numpy.dtype[Any]) -> ndarray:
+    """A C-contiguous view of the device memory at some array's `data.ptr`."""
+    if 0 in shape:
+        return _core.empty(shape, dtype, "C")
+    start = address
+    if start not in _owners:
+        start = max((known for known in _owners if known <= address), default=0)
+    owner = _owners.get(start)
+    if owner is None or address >= start + owner._allocation_bytes:
+        raise ValueError(
+            f"no living clarray array has the address {address:#x}; "
+            "pass an array's `data.ptr`, and hold the array until the call returns"
+        )
+    strides = [dtype.itemsize * math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+    return _core.view_bytes(owner, shape, dtype, strides, address - start)
+
+
+def host_values(address: int, count: int, dtype: DTypeLike) -> list[Any]:
+    """The numbers at a host address, such as a NumPy array's `ctypes.data`."""
+    if not 0 < address < _FIRST_ADDRESS:
+        raise ValueError(f"{address:#x} is no host address; pass a NumPy array's `ctypes.data`")
+    data = ctypes.string_at(address, count * numpy.dtype(dtype).itemsize)
+    return list(numpy.frombuffer(data, dtype).tolist())
 
 
 class MemoryPool:

@@ -12,6 +12,14 @@ from clarray.cudnn._convolution import (
     is_tensor_core_available,
     set_max_workspace_size,
 )
+from clarray.cudnn._descriptors import (
+    create_filter_descriptor,
+    create_spatial_transformer_descriptor,
+    create_tensor_descriptor,
+    create_tensor_nd_descriptor,
+    get_data_type,
+    get_handle,
+)
 from clarray.cudnn._layers import (
     DropoutStates,
     activation_backward,
@@ -24,4 +32,13 @@ from clarray.cudnn._layers import (
     pooling_forward,
     softmax_backward,
     softmax_forward,
+)
+from clarray.cudnn._recurrent import (
+    create_rnn_descriptor,
+    get_rnn_lin_layer_bias_params,
+    get_rnn_lin_layer_matrix_params,
+    rnn_backward_data,
+    rnn_backward_weights,
+    rnn_forward_inference,
+    rnn_forward_training,
 )

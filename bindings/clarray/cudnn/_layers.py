@@ -27,8 +27,8 @@ _COUNTS_PAD = {
 _SOFTMAX = (CUDNN_SOFTMAX_ACCURATE, CUDNN_SOFTMAX_FAST)
 
 
-def refuse(op: str, mode: object, family: str) -> NoReturn:
-    raise ValueError(f"{op}: {mode!r} is none of the {family} constants in clarray.cuda.cudnn")
+def refuse(op: str, mode: object, wanted: str) -> NoReturn:
+    raise ValueError(f"{op}: {mode!r} is not {wanted} from clarray.cuda.cudnn")
 
 
 def pooling_forward(
@@ -44,7 +44,7 @@ def pooling_forward(
         return nn.max_pool(x, ksize, stride, pad, False, y)
     if mode in _COUNTS_PAD:
         return nn.average_pool(x, ksize, stride, pad, _COUNTS_PAD[mode], False, y)
-    refuse("pooling_forward", mode, "CUDNN_POOLING")
+    refuse("pooling_forward", mode, "a CUDNN_POOLING constant")
 
 
 def pooling_backward(
@@ -60,7 +60,7 @@ def pooling_backward(
         return nn.max_pool_gradient(x, gy, ksize, stride, pad)
     if mode in _COUNTS_PAD:
         return nn.average_pool_gradient(x.shape, gy, ksize, stride, pad, _COUNTS_PAD[mode])
-    refuse("pooling_backward", mode, "CUDNN_POOLING")
+    refuse("pooling_backward", mode, "a CUDNN_POOLING constant")
 
 
 def activation_forward(x: ndarray, mode: int, coef: float = 0.0) -> Any:
@@ -72,7 +72,7 @@ def activation_forward(x: ndarray, mode: int, coef: float = 0.0) -> Any:
         return nn.sigmoid(x)
     if mode == CUDNN_ACTIVATION_TANH:
         return nn.tanh(x)
-    refuse("activation_forward", mode, "CUDNN_ACTIVATION")
+    refuse("activation_forward", mode, "a CUDNN_ACTIVATION constant")
 
 
 def activation_backward(x: ndarray, y: ndarray, gy: ndarray, mode: int, coef: float = 0.0) -> Any:
@@ -84,7 +84,7 @@ def activation_backward(x: ndarray, y: ndarray, gy: ndarray, mode: int, coef: fl
         return nn.sigmoid_gradient(y, gy)
     if mode == CUDNN_ACTIVATION_TANH:
         return nn.tanh_gradient(y, gy)
-    refuse("activation_backward", mode, "CUDNN_ACTIVATION")
+    refuse("activation_backward", mode, "a CUDNN_ACTIVATION constant")
 
 
 def softmax_forward(x: ndarray, axis: int, algorithm: int) -> Any:
@@ -92,7 +92,7 @@ def softmax_forward(x: ndarray, axis: int, algorithm: int) -> Any:
         return nn.log_softmax(x, axis)
     if algorithm in _SOFTMAX:
         return nn.softmax(x, axis)
-    refuse("softmax_forward", algorithm, "CUDNN_SOFTMAX")
+    refuse("softmax_forward", algorithm, "a CUDNN_SOFTMAX constant")
 
 
 def softmax_backward(y: ndarray, gy: ndarray, axis: int, algorithm: int) -> Any:
@@ -100,7 +100,7 @@ def softmax_backward(y: ndarray, gy: ndarray, axis: int, algorithm: int) -> Any:
         return nn.log_softmax_gradient(y, gy, axis)
     if algorithm in _SOFTMAX:
         return nn.softmax_gradient(y, gy, axis)
-    refuse("softmax_backward", algorithm, "CUDNN_SOFTMAX")
+    refuse("softmax_backward", algorithm, "a CUDNN_SOFTMAX constant")
 
 
 def _batch_axes(x: ndarray, is_for_conv2d: bool, layout: int) -> tuple[int, ...] | None:

@@ -1,0 +1,218 @@
+#include "clarray/nn/spatial_transformer.h"
+
+#include "blas/gemm.h"
+#include "clarray/manipulation.h"
+#include "clarray/nn/convolution.h"
+#include "clarray/views.h"
+#include "dialect/spelling.h"
+#include "engine/plan.h"
+#include "nn/checks.h"
+#include "ops/builtin.h"
+#include "ops/reduction.h"
+#include "runtime/fail.h"
+#include "runtime/kernel_files.h"
+
+namespace clarray::nn {
+namespace {
+
+using ops::Passing;
+using ops::widened;
+
+constexpr double kStepsPerSample = 128;
+
+// The steps of kernels/nn/exact_sum.cl.
+enum class SumStep : uint8_t { kAnnounce, kAdd, kTotal };
+
+int64_t words_of_sum(Dtype dtype) { return dtype == Dtype::kFloat64 ? 4 : 3; }
+
+const engine::BodyPtr& lattice_body(Dtype dtype) {
+  return ops::builtin_body(ops::typed_name("lattice", dtype), [&] {
+    dialect::Body body;
+    body.source = runtime::kernel_file("nn/lattice.cl");
+    body.parameters = {{dtype, Passing::kOutput}};
+    body.uses_index = true;
+    return ops::Recipe{dtype, body, {}};
+  });
+}
+
+const engine::BodyPtr& gather_body(bool gradient, Dtype dtype) {
+  return ops::builtin_body(ops::typed_name(gradient ? "grid_gradient" : "grid_sample", dtype), [&] {
+    dialect::Body body;
+    body.source = runtime::kernel_file("nn/bilinear.cl");
+    body.source += runtime::kernel_file("nn/bilinear_gather.cl");
+    body.parameters.assign(gradient ? 3 : 2, {dtype, Passing::kInput});
+    body.parameters.push_back({dtype, Passing::kRawInput});
+    body.parameters.insert(body.parameters.end(), gradient ? 2 : 1, {dtype, Passing::kOutput});
+    body.uses_index = true;
+    body.accumulator_bytes = gradient ? 2 * itemsize(widened(dtype)) : 0;
+    return ops::Recipe{dtype,
+                       body,
+                       {{"GRADIENT", ops::flag(gradient)},
+                        {"STORED", std::string(dialect::storage_type(dtype))},
+                        {"LOAD(at)", dialect::load(dtype, "x", "(at)")}}};
+  });
+}
+
+const engine::BodyPtr& sum_body(SumStep step, Dtype dtype) {
+  const std::string name = fmt::format("pixel_sum{}", static_cast<int>(step));
+  return ops::builtin_body(ops::typed_name(name, dtype), [&] {
+    const dialect::Parameter input{dtype, Passing::kInput}, bits{Dtype::kInt32, Passing::kInput};
+    dialect::Body body;
+    body.source = runtime::kernel_file("nn/exact_sum.cl");
+    body.uses_index = true;
+    if (step == SumStep::kTotal) {
+      body.parameters = {bits, {Dtype::kUInt32, Passing::kRawInput}, {dtype, Passing::kOutput}};
+    } else {
+      body.source += runtime::kernel_file("nn/bilinear.cl");
+      body.source += runtime::kernel_file("nn/bilinear_scatter.cl");
+      body.parameters = {input, input, input, bits, {Dtype::kUInt32, Passing::kRawOutput}};
+    }
+    return ops::Recipe{dtype,
+                       body,
+                       {{"WORDS", std::to_string(words_of_sum(dtype))},
+                        {"ADDS", ops::flag(step == SumStep::kAdd)},
+                        {"TOTALS", ops::flag(step == SumStep::kTotal)}}};
+  });
+}
+
+// (rows * columns, 3), in the dtype that `like` is computed in.
+Array lattice(std::string_view op, int64_t rows, int64_t columns, const Array& like) {
+  const Array points({rows, columns, 3}, widened(like.dtype()), like.device());
+  engine::KernelCommand command{lattice_body(points.dtype()), points.shape(), {points}};
+  command.geometry.numbers = {rows, columns};
+  engine::submit(op, std::move(command));
+  return reshape(points, {rows * columns, 3});
+}
+
+Array product_as(Dtype dtype, const Array& a, const Array& b) {
+  const Array product = blas::gemm(a, b, widened(dtype));
+  return product.dtype() == dtype ? product : engine::copy_as(product, dtype);
+}
+
+void check_grid(std::string_view op, std::string_view name, const Array& grid) {
+  require_float(op, name, grid);
+  if (grid.ndim() == 4 && grid.shape()[3] == 2) return;
+  fail<ValueError>("{}: {} must have shape (batch, rows, columns, 2), not {}", op, name,
+                   to_string(grid.shape()));
+}
+
+// One coordinate of each point, as (batch, 1, rows, columns).
+Array coordinate(const Array& grid, int64_t axis) {
+  return transpose(narrow(grid, 3, axis, 1), {0, 3, 1, 2});
+}
+
+// The samples that a grid takes of some images.
+class Sampling {
+ public:
+  Sampling(std::string_view op, const Array& x, const Array& grid) : op_(op), grid_(grid) {
+    require_float(op, "x", x);
+    if (x.ndim() != 4) {
+      fail<ValueError>("{}: x must have shape (batch, channels, height, width), not {}", op,
+                       to_string(x.shape()));
+    }
+    check_grid(op, "grid", grid);
+    const Dims size = grid.shape().slice(1, 3);
+    require(op, "grid", grid, Dims{x.shape()[0]} + size + Dims{2}, x.dtype());
+    shape_ = x.shape().slice(0, 2) + size;
+    numbers_.numbers = {x.shape()[2], x.shape()[3], x.shape()[1]};
+    numbers_.add_divisor(std::max<int64_t>(points(), 1));
+  }
+
+  const Dims& shape() const { return shape_; }
+  int64_t points() const { return shape_[2] * shape_[3]; }
+
+  // Runs over the samples. The body's first operands are their coordinates.
+  void run(const engine::BodyPtr& body, const std::vector<Operand>& operands,
+           std::optional<AxisSet> reduced = std::nullopt) const {
+    engine::KernelCommand command{
+        body, shape_, {coordinate(grid_, 0), coordinate(grid_, 1)}, reduced};
+    command.operands.insert(command.operands.end(), operands.begin(), operands.end());
+    command.geometry = numbers_;
+    command.geometry.steps = kStepsPerSample * static_cast<double>(shape_.product());
+    engine::submit(op_, std::move(command));
+  }
+
+ private:
+  std::string_view op_;
+  Array grid_;
+  Dims shape_;
+  engine::Geometry numbers_;
+};
+
+// A pixel takes at most one term from each point, so `bits` leaves its sum room for them all.
+void scatter(std::string_view op, const Array& grid, const Array& gy, const Array& gx) {
+  const Sampling sampling(op, gx, grid);
+  const int bits = 62 - engine::log2_ceil(std::max<int64_t>(sampling.points(), 1));
+  const Dtype dtype = gx.dtype();
+  const Array sums({gx.size() * words_of_sum(dtype)}, Dtype::kUInt32, gx.device());
+  engine::copy(op, sums, 0);
+  sampling.run(sum_body(SumStep::kAnnounce, dtype), {gy, bits, sums});
+  sampling.run(sum_body(SumStep::kAdd, dtype), {gy, bits, sums});
+  engine::submit(op, {sum_body(SumStep::kTotal, dtype), gx.shape(), {bits, sums, gx}});
+}
+
+// The sums are larger than the images, so it takes as many planes at once as the workspace holds.
+Array image_gradient(std::string_view op, const Array& x, const Array& grid, const Array& gy) {
+  Array gx(x.shape(), x.dtype(), x.device());
+  if (gx.size() == 0) return gx;
+  const int64_t batch = x.shape()[0], channels = x.shape()[1];
+  const int64_t plane_bytes = x.size() / (batch * channels) * words_of_sum(x.dtype()) * 4;
+  const int64_t planes = std::max<int64_t>(workspace_limit(x.device()) / plane_bytes, 1);
+  const int64_t images = std::max<int64_t>(planes / channels, 1);
+  for (int64_t image = 0; image < batch; image += images) {
+    const auto some = [&](const Array& array) {
+      return narrow(array, 0, image, std::min(images, batch - image));
+    };
+    for (int64_t channel = 0; channel < channels; channel += planes) {
+      const int64_t count = std::min(planes, channels - channel);
+      scatter(op, some(grid), narrow(some(gy), 1, channel, count),
+              narrow(some(gx), 1, channel, count));
+    }
+  }
+  return gx;
+}
+
+}  // namespace
+
+Array affine_grid(const Array& theta, const Dims& size) {
+  constexpr std::string_view kOp = "affine_grid";
+  require_float(kOp, "theta", theta);
+  if (theta.ndim() != 3 || theta.shape().slice(1, 3) != Dims{2, 3}) {
+    fail<ValueError>("{}: theta must have shape (batch, 2, 3), not {}", kOp,
+                     to_string(theta.shape()));
+  }
+  if (size.size() != 2 || size[0] < 0 || size[1] < 0) {
+    fail<ValueError>("{}: the size must be (rows, columns), not {}", kOp, to_string(size));
+  }
+  const Array points = lattice(kOp, size[0], size[1], theta);
+  return reshape(product_as(theta.dtype(), points, swapaxes(theta, 1, 2)),
+                 {theta.shape()[0], size[0], size[1], 2});
+}
+
+Array affine_grid_gradient(const Array& ggrid) {
+  constexpr std::string_view kOp = "affine_grid_gradient";
+  check_grid(kOp, "ggrid", ggrid);
+  const Dims& shape = ggrid.shape();
+  const Array points = lattice(kOp, shape[1], shape[2], ggrid);
+  const Array by_point = reshape(ggrid, {shape[0], points.shape()[0], 2});
+  return product_as(ggrid.dtype(), swapaxes(by_point, 1, 2), points);
+}
+
+Array grid_sample(const Array& x, const Array& grid) {
+  const Sampling sampling("grid_sample", x, grid);
+  Array y(sampling.shape(), x.dtype(), x.device());
+  sampling.run(gather_body(false, x.dtype()), {contiguous(x), y});
+  return y;
+}
+
+GridSampleGradients grid_sample_gradient(const Array& x, const Array& grid, const Array& gy) {
+  constexpr std::string_view kOp = "grid_sample_gradient";
+  const Sampling sampling(kOp, x, grid);
+  require(kOp, "gy", gy, sampling.shape(), x.dtype());
+  const Array ggrid(grid.shape(), x.dtype(), x.device());
+  sampling.run(gather_body(true, x.dtype()),
+               {gy, contiguous(x), coordinate(ggrid, 0), coordinate(ggrid, 1)}, to_set({1}));
+  return {image_gradient(kOp, x, grid, gy), ggrid};
+}
+
+}  // namespace clarray::nn
