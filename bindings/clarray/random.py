@@ -3,7 +3,6 @@
 A seed gives the same bits on every run. They are not the numbers that NumPy or CuPy would give.
 """
 
-import functools
 import operator
 import os
 from collections.abc import Callable
@@ -80,13 +79,26 @@ class RandomState:
         return self._state.integers(int(low), int(high) - 1, _shape(size), dtype)
 
 
-@functools.cache
+_shared: RandomState | None = None
+
+
+def set_random_state(rs: RandomState) -> None:
+    """Replaces the state behind this module's functions."""
+    global _shared
+    if not isinstance(rs, RandomState):
+        raise TypeError(f"set_random_state: the state must be a RandomState, not {type(rs)}")
+    _shared = rs
+
+
 def get_random_state() -> RandomState:
     """The state behind this module's functions. Its first seed is CUPY_SEED, if that is set."""
-    setting = os.environ.get("CUPY_SEED")
-    if setting is not None and not setting.strip().isdecimal():
-        raise ValueError(f"CUPY_SEED must be a whole number, not {setting!r}")
-    return RandomState(None if setting is None else int(setting))
+    global _shared
+    if _shared is None:
+        setting = os.environ.get("CUPY_SEED")
+        if setting is not None and not setting.strip().isdecimal():
+            raise ValueError(f"CUPY_SEED must be a whole number, not {setting!r}")
+        _shared = RandomState(None if setting is None else int(setting))
+    return _shared
 
 
 def _on_shared_state(method: Callable[Concatenate[RandomState, _P], _T]) -> Callable[_P, _T]:

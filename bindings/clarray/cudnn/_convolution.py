@@ -38,7 +38,7 @@ def convolution_forward(
         W = _channels_first(W, w_layout)
     if b is not None and b.dtype is not x.dtype:
         b = b.astype(x.dtype, copy=False)
-    nn.convolution(x, W, b, stride=stride, pad=pad, dilation=dilation, groups=groups, out=y)
+    nn.convolution(x, W, b, stride, pad, dilation, groups, y)
 
 
 def convolution_backward_data(
@@ -63,9 +63,7 @@ def convolution_backward_data(
         W = _channels_first(W, w_layout)
     if b is not None and b.dtype is not x.dtype:
         b = b.astype(x.dtype, copy=False)
-    nn.convolution_transpose(
-        x, W, b, stride=stride, pad=pad, dilation=dilation, groups=groups, out=y
-    )
+    nn.convolution_transpose(x, W, b, stride, pad, dilation, groups, None, y)
 
 
 def convolution_backward_filter(
@@ -87,9 +85,7 @@ def convolution_backward_filter(
     if d_layout or w_layout:
         x, gy = _channels_first(x, d_layout), _channels_first(gy, d_layout)
         gW = _channels_first(gW, w_layout)
-    nn.convolution_filter_gradient(
-        x, gy, gW.shape[2:], stride=stride, pad=pad, dilation=dilation, groups=groups, out=gW
-    )
+    nn.convolution_filter_gradient(x, gy, gW.shape[2:], stride, pad, dilation, groups, gW)
 
 
 def get_max_workspace_size() -> int:

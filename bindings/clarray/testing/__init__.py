@@ -5,6 +5,7 @@ from typing import Any
 import numpy
 
 from clarray._exchange import asnumpy
+from clarray.testing import _random as _random
 
 
 def assert_allclose(actual: Any, desired: Any, *args: Any, **kwargs: Any) -> None:
