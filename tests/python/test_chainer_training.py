@@ -128,7 +128,8 @@ def test_the_benchmark_times_this_cnn():
         blocks = model.block1, model.block2, model.block3
         links = [link for block in blocks for link in (block.conv, block.norm)]
         for copy, link in zip(twin.children(), [*links, model.hidden, model.output], strict=True):
-            copy.copyparams(link)
+            for parameter, source in zip(copy.params(), link.params(), strict=True):
+                parameter.copydata(source)
         images = network.draw_batch(kit)[0][:4]
         numpy.testing.assert_array_equal(twin(images).array, model(images).array)
     """)
