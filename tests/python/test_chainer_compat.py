@@ -23,6 +23,22 @@ def test_chainer_takes_clarray_for_cupy_without_a_warning(tmp_path):
     assert process.stderr == ""
 
 
+def test_pooling_frees_its_graph_without_the_collector():
+    run_code(
+        IMPORT_CHAINER,
+        """
+        import gc, weakref
+        gc.disable()
+        for pooling in F.max_pooling_2d, F.average_pooling_2d:
+            y = pooling(chainer.Variable(clarray.empty((1, 1, 2, 2), "float32")), 2)
+            assert y.creator.is_cudnn_used
+            node = weakref.ref(y.creator)
+            del y
+            assert node() is None
+        """,
+    )
+
+
 def test_chainer_is_not_imported_until_asked_for():
     run_code("import clarray, sys; clarray.alias_cupy(); assert 'chainer' not in sys.modules")
 

@@ -64,6 +64,20 @@ def _limit_hook_to_three_axes(*class_names: str) -> Patch:
     return patch
 
 
+def _break_pooling_cycle(module: ModuleType, execute: Execute) -> None:
+    """A pooling node and its cuDNN helper hold each other, and so the whole graph before them.
+
+    Its arrays would outlive several steps, until Python collects cycles. The helper has no state,
+    so the node makes one when asked instead.
+    """
+    execute(module)
+    module._PoolingND._has_helper = False
+    module._PoolingND._cudnn_pool = property(
+        lambda node: module._CudnnPoolingNDImpl(node) if node._has_helper else None,
+        lambda node, helper: setattr(node, "_has_helper", helper is not None),
+    )
+
+
 def _rebuild_protobuf_module(module: ModuleType, execute: Execute) -> None:
     """protobuf 4+ refuses old generated code, so build the classes from the schema inside it."""
     [schema] = (
@@ -89,6 +103,7 @@ PATCHES: dict[str, Patch] = {
         "ConvolutionND", "ConvolutionNDGradW"
     ),
     "chainer.functions.connection.deconvolution_nd": _limit_hook_to_three_axes("DeconvolutionND"),
+    "chainer.functions.pooling.pooling_nd": _break_pooling_cycle,
     "chainer.links.caffe.protobuf3.caffe_pb2": _rebuild_protobuf_module,
     "chainer.testing.doctest_helper": _with_imports(pkg_resources=_pkg_resources),
     "chainer.testing.helper": _with_imports(pkg_resources=_pkg_resources),
