@@ -16,16 +16,20 @@ from clarray import _core
 from clarray._bench import runner, timing
 from clarray._bench.case import Case, Input, Lengths, Row, Suite
 from clarray._bench.checking import Reference, WrongResult
+from clarray._bench.convolution import Layer
 from clarray._bench.inputs import CHECKED, TIMED, Inputs
 from clarray._bench.libraries import LOADERS
 from clarray._bench.suites import SUITES
 from clarray._bench.summaries import mean_and_worst, mean_speed_up
 from clarray._bench.timing import Loop, time_in_turn
+from clarray._bench.training.processes import check_losses
 from clarray._cli import main
+from python_process import run_code
 
 NUMPY = LOADERS["numpy"]()
 QUICK = ("--libraries", "numpy", "--seconds", "0.001")
 
+needs_chainer = pytest.mark.skipif(not importlib.util.find_spec("chainer"), reason="needs Chainer")
 needs_clblast = pytest.mark.skipif(
     sys.platform != "linux" or not importlib.util.find_spec("pyopencl"),
     reason="needs PyOpenCL and an ELF loader",
@@ -199,6 +203,8 @@ def test_tf32_is_turned_off(monkeypatch, name):
     assert {os.environ[switch] for switch in switches} == {"0"}
     if name == "torch":
         module.set_float32_matmul_precision.assert_called_once_with("highest")
+        assert module.backends.cudnn.allow_tf32 is False
+        assert module.backends.cudnn.benchmark is True
 
 
 def test_the_summary_of_products():
@@ -216,6 +222,42 @@ def test_the_summary_of_products():
     )
     assert "mean 8.00x over 2" in summarize(["cupy"])[2]
     assert len(summarize([])) == 2
+
+
+def test_convolutions_fit_by_their_batch():
+    def batches(size):
+        return [case.inputs[0].shape[0] for case in choose("convolutions", size)]
+
+    assert batches(2**27) == [64] * 18
+    assert batches(2**21)[::3] == [2, 2, 4, 4, 8]
+
+
+def test_a_seed_draws_other_convolutions():
+    first, again, other = (choose("convolutions", 2**27, seed=seed) for seed in (1, 1, 2))
+    assert [case.name for case in first] == [case.name for case in again]
+    assert not {case.name for case in first} & {case.name for case in other}
+    drawn = [case for seed in range(30) for case in choose("convolutions", 2**27, seed=seed)]
+    batches = {case.inputs[0].shape[0] for case in drawn}
+    assert min(batches) == 1
+    assert 120 < max(batches) <= 128
+
+
+@pytest.mark.parametrize("size", [(9,), (9, 6), (5, 4, 6)])
+def test_the_reference_gradients_are_those_of_its_convolution(size):
+    layer = Layer(2, 4, 6, size, 3, stride=2, dilation=2, groups=2)
+    forward, data, filters = (case.reference for case in layer.cases(""))
+    x, w, gy = map(numpy.random.default_rng(0).standard_normal, layer.shapes)
+    product = pytest.approx(numpy.vdot(forward(numpy, x, w), gy))
+    assert numpy.vdot(data(numpy, gy, x, w), x) == product
+    assert numpy.vdot(filters(numpy, gy, x, w), w) == product
+
+
+@pytest.mark.parametrize("name", ["forward", "data", "filter"])
+def test_a_convolution_in_tf32_is_wrong(name):
+    (case,) = choose("convolutions", 2**22, filters=[f"{name} 8:64>64"])
+    check(case, case.reference)
+    with pytest.raises(WrongResult):
+        check(case, lambda xp, *xs: case.reference(xp, *(x.astype("f2").astype("f4") for x in xs)))
 
 
 def test_numpy_names_its_blas(monkeypatch):
@@ -363,7 +405,51 @@ def test_bad_options(bench, monkeypatch, tmp_path, arguments, message):
     assert message in bench(*arguments, status=1).err
 
 
+def test_networks_fit_by_their_batch():
+    def batches(size):
+        return [case.op().batch for case in choose("chainer", size)]
+
+    assert batches(2**29) == [100, 128, 128, 32, 32, 20, 20]
+    assert batches(2**20) == [100, 32, 2, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "losses", [[2.001, 1.5, 1], [2, 1.55, 1], [2, 1.5, 0.9], [2, 2, 2], [2, 1.5, float("nan")]]
+)
+def test_other_losses_are_wrong(losses):
+    check_losses([2.0001, 1.51, 0.98], [2, 1.5, 1], "float32")
+    with pytest.raises(WrongResult):
+        check_losses(losses, [2, 1.5, 1], "float32")
+
+
+# ResNet-50 and MobileNet have the counts of their published forms.
+PARAMETERS = [1_796_010, 216_250, 20_035_018, 25_557_032, 4_231_976, 19_775_200, 19_780_400]
+
+
+@pytest.mark.parametrize(("library", "package"), [("numpy", "chainer"), ("torch", "torch")])
+def test_twins_have_the_same_parameters(library, package):
+    if not importlib.util.find_spec(package):
+        pytest.skip(f"needs {package}")
+    run_code(f"""
+        from clarray._bench.libraries import LOADERS
+        from clarray._bench.training import networks, trainer
+        kit = trainer.load_kit(LOADERS[{library!r}](), "float32")
+        counts = [kit.count_parameters(network.build(kit)) for network in networks.NETWORKS]
+        assert counts == {PARAMETERS}, counts
+    """)
+
+
 @pytest.mark.slow
-@pytest.mark.skipif(not importlib.util.find_spec("chainer"), reason="needs Chainer")
+@needs_chainer
+def test_a_step_is_checked_and_measured(bench, tmp_path):
+    bench("chainer", "-k", "mlp", "--sizes", "2^14", *QUICK, "--json", tmp_path / "out.json")
+    (row,) = json.loads((tmp_path / "out.json").read_text())["sections"][0]["rows"]
+    assert list(row["seconds"]) == list(row["losses"]) == ["clarray", "numpy"]
+    # Adam holds a gradient and two moments beside each weight.
+    assert 16 * PARAMETERS[0] < row["array_bytes"]["clarray"] <= row["pool_bytes"]["clarray"]
+
+
+@pytest.mark.slow
+@needs_chainer
 def test_every_case_is_right(bench):
     bench("all", "--sizes", "1e5", "--seed", 1, *QUICK)

@@ -38,6 +38,7 @@ class Case:
     averaged: bool = False  # the result is instead the mean of what those slices give
     reference: Op | None = None  # for an op that NumPy cannot run
     exact: bool = False
+    in_norm: bool = False  # the error is bounded as a whole, and not in each element
     undefined: bool = False  # the result has only a shape and a dtype to check
     kept: bool = False  # timed in a loop that keeps every result and never flushes
     short: bool = False  # part of the short form
@@ -64,6 +65,10 @@ class Row:
     outcomes: dict[str, str] = field(default_factory=dict)  # absent, skipped, wrong or failed
     reasons: dict[str, str] = field(default_factory=dict)
     figures: dict[str, float] = field(default_factory=dict)  # clarray's, as the suite defines them
+    # Of a network in training, by library.
+    losses: dict[str, list[float]] = field(default_factory=dict)
+    pool_bytes: dict[str, int] = field(default_factory=dict)
+    array_bytes: dict[str, int] = field(default_factory=dict)
     on_gpu: list[str] = field(default_factory=list)  # the libraries that were timed on one
 
     @classmethod
@@ -86,13 +91,13 @@ class Lengths:
     """Gives the standard lengths of axes, or with a seed fresh ones that are up to 25% shorter."""
 
     def __init__(self, seed: int | None) -> None:
-        self._random = None if seed is None else random.Random(seed)
+        self.random = None if seed is None else random.Random(seed)
 
     def __call__(self, standard: int) -> int:
         standard = max(standard, 2)
-        if self._random is None:
+        if self.random is None:
             return standard
-        return self._random.randint(standard - standard // 4, standard)
+        return self.random.randint(standard - standard // 4, standard)
 
     def odd(self, standard: int) -> int:
         return max(3, (self(standard) - 1) | 1)
@@ -112,7 +117,7 @@ class Suite:
     short_sizes: tuple[int, ...] = ()  # if the short form takes only some
     fixed_sizes: bool = False  # they are part of the suite's definition
     baseline: str = ""  # a case that no filter removes
-    in_processes: bool = False  # see processes.py
+    in_processes: bool = False  # see training/processes.py
     without: tuple[str, ...] = ("clblast",)  # libraries that take no part
     # For each library: the source of inputs, two sets of operands, and temporaries.
     bytes_for_an_element: int = 80
