@@ -204,9 +204,10 @@ class Generator {
   }
 
   // A loop's steps are independent, unless the body can reach any element of an array. Only a core
-  // itself reads its arrays.
+  // itself reads its arrays, and a map with a geometry only gathers.
   std::string vectorize() const {
-    if (has_raw_parameter(body_) && !body_.core) return "";
+    const bool gathers = !plan_.is_reduction() && !plan_.command->geometry.numbers.empty();
+    if (has_raw_parameter(body_) && !body_.core && !gathers) return "";
     return "#if defined(__clang_major__) && __clang_major__ >= 8\n"
            "#pragma clang loop vectorize(assume_safety) interleave_count(1)\n"
            "#endif";
