@@ -99,7 +99,10 @@ Stage map_stage(const Plan& plan, const Tuning& tuning, int64_t group_size) {
     stage.groups = size / rows / shape.back() * ceil_divide(rows, plan.tile_down) *
                    ceil_divide(shape.back(), plan.tile_across);
   } else if (plan.form == Form::kMapRuns) {
-    const int64_t run = std::max(ceil_divide(size, tuning.busy_items), tuning.least_steps);
+    const double weight =
+        1 + plan.command->geometry.steps / (kStepsPerElement * static_cast<double>(size));
+    const auto least = static_cast<int64_t>(static_cast<double>(tuning.least_steps) / weight);
+    const int64_t run = std::max(ceil_divide(size, tuning.busy_items), least);
     stage.chunk = round_up(run, kRunMultiple);
     stage.groups = ceil_divide(size, stage.chunk);
   } else {
