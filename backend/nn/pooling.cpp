@@ -24,14 +24,25 @@ constexpr int64_t kMostTapsAlone = 64;
 // Up to this, it is cheaper for each input to search its one window than to store the winners.
 constexpr int64_t kMostTapsSearchedAgain = 4;
 
+// A CPU takes a whole row at a time if it can vectorise that, by shuffles up to this stride.
+constexpr int64_t kLongestStrideInRows = 4;
+
+// For a device that cuts long loops. It counts each of the three nested ones, in each of 8 lanes.
+constexpr int64_t kMostTurnsOfCutLoops = 1600;
+
 enum class Method : uint8_t { kMax, kAverage, kAverageOfInputs };
 
 // In the order of kernels/nn/pooling.cl.
 enum class Part : uint8_t { kForward, kGradient, kWinners, kGradientFromWinners };
 
+bool gathers(Part part) { return part == Part::kGradient || part == Part::kGradientFromWinners; }
+
 Window window_for(std::string_view op, const Dims& x_shape, const PoolingWindow& settings,
                   bool cover_all, const Array* output) {
   const Dims inputs = spatial_shape(op, "x", x_shape);
+  if (inputs.product() == 0) {
+    fail<ValueError>("{}: the images in x, of shape {}, are empty", op, to_string(x_shape));
+  }
   const int ndim = inputs.size();
   const Dims taps = per_axis(op, "the window's size", settings.size, ndim, 1);
   const Dims stride = per_axis(op, "stride", settings.stride.value_or(taps), ndim, 1);
@@ -71,7 +82,8 @@ class Pooling {
     require_float(op_, "x", x);
     require(op_, "gy", gy, y_shape_, dtype_);
     const Array gx(x_shape_, dtype_, device_);
-    if (taps() <= kMostTapsSearchedAgain && windows_on_input() == 1) {
+    if (taps() <= kMostTapsSearchedAgain && windows_on_input() == 1 &&
+        !suits_rows(loops_for(Part::kGradient))) {
       return run(Part::kGradient, {contiguous(x), contiguous(gy)}, gx);
     }
     const Array winners(y_shape_, tap_dtype(), device_);
@@ -130,41 +142,85 @@ class Pooling {
     return {Dims::range(y_shape_.size(), y_shape_.size() + window_.ndim()), false, {}, out};
   }
 
+  WindowLoops loops_for(Part part) const {
+    const int64_t turns = gathers(part) ? windows_on_input() : taps();
+    if (turns > kMostTurnsOfCutLoops && devices()[device_].cuts_long_loops) {
+      fail<ValueError>(
+          "{}: a window of {} with stride {} and pad {} needs a longer loop than {} runs", op_,
+          to_string(window_.taps), to_string(window_.stride), to_string(window_.pad),
+          devices()[device_].name);
+    }
+    const auto size = static_cast<double>((gathers(part) ? x_shape_ : y_shape_).product());
+    return {window_, size * static_cast<double>(turns), device_};
+  }
+
+  bool suits_rows(const WindowLoops& loops) const {
+    return loops.is_unrolled() && engine::tuning_of(device_).loops_in_runs &&
+           window_.stride.back() <= kLongestStrideInRows;
+  }
+
+  // The steps along a row (kernels/nn/pooling_body.cl) whose loops cannot leave their own rows.
+  void add_inner_steps(Part part, engine::Geometry& geometry) const {
+    const int64_t inputs = window_.inputs.back(), outputs = window_.outputs.back();
+    const int64_t taps = window_.taps.back(), stride = window_.stride.back(),
+                  pad = window_.pad.back();
+    const int64_t padded_strides = (pad + stride - 1) / stride;
+    const int64_t first = gathers(part) ? (taps - 1) / stride - pad / stride : padded_strides;
+    const int64_t end =
+        std::max<int64_t>(gathers(part) ? std::min(outputs - padded_strides, inputs / stride)
+                                        : (inputs + pad - taps + stride) / stride,
+                          0);
+    geometry.add(std::clamp<int64_t>(first, 0, end));
+    geometry.add(end);
+  }
+
   Array run(Part part, std::vector<Operand> operands, const Array& result) const {
-    const bool gathers = part == Part::kGradient || part == Part::kGradientFromWinners;
-    const double steps = static_cast<double>(result.size()) *
-                         static_cast<double>(gathers ? windows_on_input() : taps());
-    const WindowLoops loops(window_, steps, device_);
+    const WindowLoops loops = loops_for(part);
+    const bool by_rows = suits_rows(loops) && result.is_c_contiguous();
     operands.emplace_back(result);
     const std::string name =
-        fmt::format("pool{}{}_{}_{}", static_cast<int>(method_), static_cast<int>(part),
-                    name_of(tap_dtype()), loops.name());
-    engine::KernelCommand command{ops::builtin_body(ops::typed_name(name, dtype_),
-                                                    [&] { return recipe(part, loops, operands); }),
-                                  result.shape(), std::move(operands)};
+        fmt::format("pool{}{}{:d}_{}_{}", static_cast<int>(method_), static_cast<int>(part),
+                    by_rows, name_of(tap_dtype()), loops.name());
+    const engine::BodyPtr& body = ops::builtin_body(
+        ops::typed_name(name, dtype_), [&] { return recipe(part, by_rows, loops, operands); });
+    engine::KernelCommand command{body, result.shape(), std::move(operands)};
     command.geometry = loops.geometry();
+    if (by_rows) {
+      command.shape.back() = 1;
+      add_inner_steps(part, command.geometry);
+    }
     engine::submit(op_, std::move(command));
     return result;
   }
 
-  ops::Recipe recipe(Part part, const WindowLoops& loops,
+  ops::Recipe recipe(Part part, bool by_rows, const WindowLoops& loops,
                      const std::vector<Operand>& operands) const {
     dialect::Body body;
-    body.source = loops.source().append(runtime::kernel_file("nn/pooling.cl"));
-    body.source += runtime::kernel_file(method_ == Method::kMax ? "nn/max_pooling.cl"
-                                                                : "nn/average_pooling.cl");
+    body.source = loops.source();
+    const char* const element =
+        method_ == Method::kMax ? "nn/max_pooling.cl" : "nn/average_pooling.cl";
+    for (const char* file : {"nn/pooling.cl", element, "nn/pooling_body.cl"}) {
+      body.source += runtime::kernel_file(file);
+    }
     for (const Operand& operand : operands) {
       body.parameters.push_back({operand.dtype(), Passing::kRawInput});
     }
-    body.parameters.back().passing = Passing::kOutput;
+    body.parameters.back().passing = by_rows ? Passing::kRawOutput : Passing::kOutput;
     body.uses_index = true;
+    const Dtype result = operands.back().dtype();
     return {dtype_,
             body,
             {{"PART", std::to_string(static_cast<int>(part))},
+             {"GATHERS", ops::flag(gathers(part))},
+             {"BY_ROWS", ops::flag(by_rows)},
+             {"READS_TWO", ops::flag(operands.size() == 3)},
              {"COUNTS_PAD", ops::flag(method_ == Method::kAverage)},
-             {"TAP", std::string(dialect::value_type(tap_dtype()))},
              {"S", std::string(dialect::storage_type(dtype_))},
-             {"LOAD(from, at)", dialect::load(dtype_, "(from)", "(at)")}}};
+             {"SOURCE", std::string(dialect::storage_type(operands.front().dtype()))},
+             {"RESULT", std::string(dialect::value_type(result))},
+             {"STORED_RESULT", std::string(dialect::storage_type(result))},
+             {"LOAD(pointer)", dialect::load(dtype_, "(pointer)", "0")},
+             {"STORE(to, at, value)", dialect::store(result, "to", "at", "value")}}};
   }
 
   std::string_view op_;

@@ -43,12 +43,19 @@
 
 // A *run* is 1, 2 or 4 elements, and divides the rows. Each element is found from the start of its
 // run, so that the compiler sees what the lanes of a vector share: divisions, tests and loads.
+// The place on the last axis is also `window_strides` strides and `window_rest`, which is a constant
+// in each lane where it can be.
 #define WINDOW_ALL_BUT_SIGN ((clarray_index)(CLARRAY_WIDE_INDEX ? LONG_MAX : INT_MAX))
 #define WINDOW_IN_RUN(d, index, run)                                             \
   if (WINDOW_IS_UNROLLED) at##d &= WINDOW_ALL_BUT_SIGN;                          \
-  if (d == WINDOW_AXES - 1) at##d = (at##d & -run) | (index & (run - 1));
+  if (d == WINDOW_AXES - 1) {                                                    \
+    const bool splits = run > 1 && run % WINDOW_STRIDE_##d == 0 && WINDOW_PAD_##d >= 0; \
+    window_strides = splits ? at##d / WINDOW_STRIDE_##d : 0;                     \
+    at##d += index & (run - 1);                                                  \
+    window_rest = splits ? index & (run - 1) : at##d;                            \
+  }
 #define WINDOW_AT(n, index, run)                                                 \
-  clarray_index plane = index & -run;                                            \
+  clarray_index plane = index & -run, window_strides = 0, window_rest = 0;       \
   WINDOW_SPLIT(at, 2, plane, WINDOW_NUMBERS(2) + n) WINDOW_IN_RUN(2, index, run) \
   WINDOW_SPLIT(at, 1, plane, WINDOW_NUMBERS(1) + n) WINDOW_IN_RUN(1, index, run) \
   WINDOW_SPLIT(at, 0, plane, WINDOW_NUMBERS(0) + n) WINDOW_IN_RUN(0, index, run)
@@ -69,15 +76,17 @@
 #define WINDOW_STRIDES_IN(d, distance)                                                        \
   (WINDOW_IS_UNROLLED || d >= WINDOW_AXES ? max(distance, (clarray_index)0) / WINDOW_STRIDE_##d \
                                           : CLARRAY_DIVIDE(max(distance, (clarray_index)0), WINDOW_NUMBERS(d) + 6))
-#define WINDOW_PADDED(d) (at##d + WINDOW_PAD(d))
+#define WINDOW_REST(d) ((d == WINDOW_AXES - 1 ? window_rest : at##d) + WINDOW_PAD(d))
+#define WINDOW_LAST_OUTPUT(d) \
+  ((d == WINDOW_AXES - 1 ? window_strides : 0) + WINDOW_STRIDES_IN(d, WINDOW_REST(d)))
 #define WINDOW_SKIP(d) (WINDOW_DILATION(d) == 1 ? WINDOW_STRIDE(d) : 1)
 #define WINDOW_PHASE(d) \
-  (WINDOW_DILATION(d) == 1 ? WINDOW_PADDED(d) - WINDOW_STRIDES_IN(d, WINDOW_PADDED(d)) * WINDOW_STRIDE(d) : 0)
+  (WINDOW_DILATION(d) == 1 ? WINDOW_REST(d) - WINDOW_STRIDES_IN(d, WINDOW_REST(d)) * WINDOW_STRIDE(d) : 0)
 // A loop that is not unrolled skips the windows that do not exist, of which a large one has many.
 #define WINDOW_TURN_OF(d, output, otherwise)                                           \
   (WINDOW_IS_UNROLLED || WINDOW_DILATION(d) != 1                                       \
        ? (otherwise)                                                                   \
-       : clamp((WINDOW_STRIDES_IN(d, WINDOW_PADDED(d)) - (output)) * WINDOW_STRIDE(d), \
+       : clamp((WINDOW_LAST_OUTPUT(d) - (output)) * WINDOW_STRIDE(d),                  \
                (clarray_index)0, WINDOW_TAPS(d)))
 #define WINDOW_FOR_PHASE(d)                                                        \
   WINDOW_LOOP(clarray_index turn##d = WINDOW_TURN_OF(d, WINDOW_OUTPUTS(d) - 1, 0), \
@@ -85,9 +94,9 @@
               turn##d < WINDOW_TURN_OF(d, -1, WINDOW_TAPS(d));                     \
               turn##d += WINDOW_SKIP(d), tap##d += WINDOW_SKIP(d))
 #define WINDOW_FOR_OUTPUTS WINDOW_FOR_PHASE(0) WINDOW_FOR_PHASE(1) WINDOW_FOR_PHASE(2)
-#define WINDOW_DISTANCE(d) (WINDOW_PADDED(d) - tap##d * WINDOW_DILATION(d))
+#define WINDOW_DISTANCE(d) (at##d + WINDOW_PAD(d) - tap##d * WINDOW_DILATION(d))
 #define WINDOW_OUTPUT_AT(d)                                                              \
-  (WINDOW_DILATION(d) == 1 ? WINDOW_STRIDES_IN(d, WINDOW_PADDED(d)) - WINDOW_STRIDES_IN(d, turn##d) \
+  (WINDOW_DILATION(d) == 1 ? WINDOW_LAST_OUTPUT(d) - WINDOW_STRIDES_IN(d, turn##d)     \
                            : WINDOW_STRIDES_IN(d, WINDOW_DISTANCE(d)))
 #define WINDOW_HAS_OUTPUT_AT(d)                                                          \
   ((tap##d < WINDOW_TAPS(d)) & CLARRAY_IS_BELOW(WINDOW_OUTPUT_AT(d), WINDOW_OUTPUTS(d)) & \

@@ -4,6 +4,7 @@ import numpy
 import pytest
 
 import clarray
+import layer_references
 from fusion_mode import fusion
 from reference import assert_same, check
 from samples import needs_float64, whole_numbers
@@ -91,6 +92,38 @@ def test_products():
     """Narrower ones would all go to the reduction. test_oclgrind.py runs the C++ grid too."""
     a, b = whole_numbers((9, 17), "float32"), whole_numbers((17, 11), "float32")
     check_flush(lambda xp, a, b: (a @ b, b.T @ a.T, a @ b[:, 0]), a, b)
+
+
+@pytest.mark.parametrize("planes", [1, 24])
+@pytest.mark.parametrize("window", [(3, 2, 1), (2, 2, 0)])
+def test_pooling(window, planes):
+    """The larger images have unrolled loops."""
+    x = whole_numbers((1, planes, 23, 20), "float32")
+    windows = layer_references.Windows(x.shape, *window, True)
+    gy = whole_numbers(windows.y_shape, "float32")
+    expected = *windows.max(x, gy), *windows.average(x, gy, False)
+    x, gy = flush_with_the_end(x), flush_with_the_end(gy)
+    actual = (
+        clarray.nn.max_pool(x, *window, True),
+        clarray.nn.max_pool_gradient(x, gy, *window),
+        clarray.nn.average_pool(x, *window, False, True),
+        clarray.nn.average_pool_gradient(x.shape, gy, *window, False),
+    )
+    for pair in zip(actual, expected, strict=True):
+        layer_references.assert_close(*pair)
+
+
+def test_batch_norm_softmax_and_dropout():
+    x, gy = (layer_references.normal((3, 5, 19), seed=seed) for seed in range(2))
+    gamma, beta = layer_references.normal((2, 5))
+    y, _, _, gx, _, _ = layer_references.batch_norm(x, gamma, beta, gy, (0, 2), 2e-5)
+    log_softmax = layer_references.log_softmax(x, 2)
+    x, gy, *parameters = map(flush_with_the_end, (x, gy, gamma, beta, gamma, beta))
+    result, *statistics = clarray.nn.batch_norm(x, *parameters)
+    gradient, _, _ = clarray.nn.batch_norm_gradient(x, parameters[0], gy, *statistics)
+    for pair in ((result, y), (gradient, gx), (clarray.nn.log_softmax(x), log_softmax)):
+        layer_references.assert_close(*pair)
+    assert set((clarray.nn.dropout(x, 0.5, 0) / x).get().ravel()) == {0, 2}
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32"])

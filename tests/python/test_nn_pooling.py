@@ -8,6 +8,9 @@ from layer_references import FLOAT64, Windows, assert_close, launches_of, normal
 from layouts import Placed
 from samples import DEVICE
 
+# Elements that repay a kernel for one window alone.
+UNROLLED_SIZE = min(DEVICE["compute_units"], 8) * 200_000
+
 
 def tied(shape, dtype="float32"):
     """Few distinct values, as after a ReLU, some of them below the zeros that padding is not."""
@@ -30,16 +33,26 @@ def check(x, size, stride, pad, cover_all=False, layout="contiguous", counts=(Tr
         assert_close(nn.average_pool_gradient(gx.shape, gy.device, *window, count_pad), gx, dtype)
 
 
+def check_random_window(random, ndim, least_size=0):
+    """Among them are strides beyond the size, and windows of nothing but padding."""
+    limits = [[1], [1], [0], [0]], [[5 if ndim < 3 else 4], [5], [4], [9]]
+    size, stride, pad, spare = random.integers(*limits, (4, ndim))
+    lengths = (numpy.maximum(size - 2 * pad, 1) + spare).tolist()
+    shape = (2, 3 + int(least_size * stride.prod() // numpy.prod(lengths)) // 2, *lengths)
+    check(tied(shape), size.tolist(), stride.tolist(), pad.tolist(), bool(random.integers(2)))
+
+
 @pytest.mark.parametrize("ndim", [rarely(1), 2, rarely(3)])
 def test_random_windows(ndim):
-    """Among them are strides beyond the size, and windows of nothing but padding."""
     random = numpy.random.default_rng(ndim)
     for _ in range(60):
-        size, stride, pad, spare = random.integers(
-            [[1], [1], [0], [0]], [[5], [5], [4], [7]], (4, ndim)
-        )
-        shape = (2, 3, *(numpy.maximum(size - 2 * pad, 1) + spare).tolist())
-        check(tied(shape), size.tolist(), stride.tolist(), pad.tolist(), bool(random.integers(2)))
+        check_random_window(random, ndim)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("seed", range(9))
+def test_random_windows_in_unrolled_loops(seed):
+    check_random_window(numpy.random.default_rng(seed), 1 + seed % 3, UNROLLED_SIZE // 4)
 
 
 @pytest.mark.parametrize("dtype", ["float16", FLOAT64])
@@ -58,6 +71,7 @@ def test_layouts(layout):
     check(tied((2, 3, 9, 8)), 3, 2, 1, layout=layout)
 
 
+@pytest.mark.both_shapes
 @pytest.mark.parametrize(
     ("lengths", "window", "dtype"),
     [
@@ -72,8 +86,8 @@ def test_layouts(layout):
     ],
 )
 def test_images_that_are_large_enough_for_unrolled_loops(lengths, window, dtype):
-    planes = 8 * DEVICE["compute_units"]
-    check(tied((2, planes, *lengths), dtype), *window, counts=[False])
+    planes = UNROLLED_SIZE // int(numpy.prod(lengths)) // 2
+    check(tied((2, planes, *lengths), dtype), *window, counts=[dtype == "float32"])
 
 
 @pytest.mark.parametrize(
@@ -148,6 +162,7 @@ def test_the_gradient_of_a_relu_joins_that_of_the_pooling():
     [
         (lambda x: nn.max_pool(x[0, 0], 2), ValueError, r"max_pool: x needs .* \(6, 6\)"),
         (lambda x: nn.max_pool(x.view("int32"), 2), TypeError, "x must be float16"),
+        (lambda x: nn.max_pool(x[..., :0], 2, 1, 1), ValueError, "images in x.* are empty"),
         (lambda x: nn.max_pool(x, 7), ValueError, "does not fit"),
         (lambda x: nn.max_pool(x, 0), ValueError, "size must be from 1"),
         (lambda x: nn.max_pool(x, (2, 2, 2)), ValueError, "each of 2 spatial axes"),
