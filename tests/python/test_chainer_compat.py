@@ -29,7 +29,7 @@ def test_pooling_frees_its_graph_without_the_collector():
         """
         import gc, weakref
         gc.disable()
-        for pooling in F.max_pooling_2d, F.average_pooling_2d:
+        for pooling in F.max_pooling_2d, F.average_pooling_nd:
             y = pooling(chainer.Variable(clarray.empty((1, 1, 2, 2), "float32")), 2)
             assert y.creator.is_cudnn_used
             node = weakref.ref(y.creator)

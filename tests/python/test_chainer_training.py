@@ -123,11 +123,13 @@ def test_the_benchmark_times_this_cnn():
         from clarray._bench.libraries import LOADERS
         from clarray._bench.training import networks, trainer
         kit = trainer.load_kit(LOADERS["numpy"](), "float32")
+        import chainer
         [network] = (each for each in networks.NETWORKS if each.name == "example CNN")
         twin, model = network.build(kit).predictor, runpy.run_path({str(EXAMPLE)!r})["CNN"]()
         blocks = model.block1, model.block2, model.block3
         links = [link for block in blocks for link in (block.conv, block.norm)]
-        for copy, link in zip(twin.children(), [*links, model.hidden, model.output], strict=True):
+        copies = [layer for layer in twin if isinstance(layer, chainer.Link)]
+        for copy, link in zip(copies, [*links, model.hidden, model.output], strict=True):
             for parameter, source in zip(copy.params(), link.params(), strict=True):
                 parameter.copydata(source)
         images = network.draw_batch(kit)[0][:4]
