@@ -92,4 +92,10 @@ Array Array::unheld() const {
                                       dtype(), is_writeable()));
 }
 
+Array Array::unheld(std::shared_ptr<runtime::Allocation> allocation, const Dims& shape,
+                    const Dims& strides, int64_t offset, Dtype dtype) {
+  return Array(
+      std::make_shared<View>(std::move(allocation), false, shape, strides, offset, dtype, true));
+}
+
 }  // namespace clarray

@@ -59,6 +59,7 @@ struct KernelCommand {
   bool is_untried = false;  // the driver may refuse the body, so the call waits to hear
   Grid grid;
   Geometry geometry;
+  bool is_worth_recomputing = false;  // a framework keeps both its input and its result (shelf.h)
 };
 
 // Work that the engine cannot see into: a transfer or a library call. It flushes the window, and

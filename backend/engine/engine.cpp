@@ -27,6 +27,7 @@ Engine& Engine::of(int device) {
 Engine::Engine(int device)
     : context_(runtime::Context::of(device)),
       tuning_(tuning_for(context_.info())),
+      shelf_(context_.pool()),
       watcher_([this] { return look_at_window(); }),
       lookout_(tuning_),
       scheduler_(tuning_),
@@ -59,6 +60,32 @@ bool Engine::must_run_now(const KernelCommand& command) const {
   return overwrites && context_.pool().is_unproven();
 }
 
+// The shelf may lack room for an array, and cannot make any under the window's lock.
+template <typename Function>
+void Engine::add_to_window(const Function& function) {
+  for (const bool is_last : {false, true}) {
+    try {
+      while (!window_.add(function))
+        flush({Request::kRoom, window_.last_serial() - kYoungCommands});
+      return;
+    } catch (const Shelf::NoRoom& lack) {
+      if (is_last) context_.pool().fail_to_allocate(lack.bytes);
+    }
+    context_.reclaim_memory();
+  }
+}
+
+void Engine::keep_in_memory(const Array& array, bool is_written) {
+  if (!array.allocation().is_in_recipe) return;
+  add_to_window([&](const auto& add) {
+    shelf_.give_up(array, is_written, context_.current_queue().get(), add);
+  });
+}
+
+void Engine::free_shelved_blocks() {
+  if (shelf_.has_blocks_to_free()) window_.edit([&](Commands&) { shelf_.free_blocks(); });
+}
+
 void Engine::run(std::string_view op, KernelCommand command) {
   check_inputs(command);
   const bool runs_now = must_run_now(command);
@@ -69,7 +96,8 @@ void Engine::run(std::string_view op, KernelCommand command) {
                                                           command.reduced,
                                                           false,
                                                           command.grid,
-                                                          std::move(command.geometry)},
+                                                          std::move(command.geometry),
+                                                          command.is_worth_recomputing},
                                                          context_.current_queue().get()});
   pending->command.operands.reserve(command.operands.size());
   for (const Operand& operand : command.operands) {
@@ -78,7 +106,9 @@ void Engine::run(std::string_view op, KernelCommand command) {
   }
   if (pending->command.body->may_fault) pending->inbox = own_inbox();
 
-  while (!window_.add(pending)) flush({Request::kRoom, window_.last_serial() - kYoungCommands});
+  add_to_window([&](const auto& add) {
+    shelf_.concerns(pending->command) ? shelf_.admit(pending, add) : add(pending);
+  });
   if (!runs_now && watcher_.wake()) return;
   try {
     flush();
@@ -116,6 +146,7 @@ void Engine::flush(const Request& request) {
   }
   if (request.reports()) is_stalled_ = false;
   for (bool may_schedule = true;;) {
+    free_shelved_blocks();
     if (!ready_.empty()) {
       if (!advance(lock, request)) return;
     } else if (!std::exchange(may_schedule, request.is_whole()) || !schedule(request)) {
@@ -232,6 +263,8 @@ void Engine::enqueue_with_retry(const Enqueue& enqueue) {
 
 void Engine::run(std::string_view op, const OpaqueCommand& command) {
   runtime::Queue& queue = *context_.current_queue();
+  for (const Array& array : command.reads) keep_in_memory(array, false);
+  for (const Array& array : command.writes) keep_in_memory(array, true);
   flush({Request::kRead, window_.last_serial(), true, &queue});
   const cl::Event backlog = with_launcher(
       [&](Launcher&) { return queue.admit(command.steps / tuning_.steps_per_launch); });

@@ -8,6 +8,7 @@
 #include "engine/launcher.h"
 #include "engine/lookout.h"
 #include "engine/scheduler.h"
+#include "engine/shelf.h"
 #include "engine/watcher.h"
 #include "engine/window.h"
 
@@ -35,6 +36,9 @@ class Engine {
   // Throws the first fault that a kernel has found since the last call. It waits for the device
   // only if some kernel could have found one.
   void raise_faults();
+
+  // Keeps an array off the shelf, for a use that is no kernel's.
+  void keep_in_memory(const Array& array, bool is_written);
 
   // Lends the host memory that is not in use, and refuses commands on it until the last `unmap`.
   std::byte* map(const Array& array);
@@ -71,6 +75,7 @@ class Engine {
 
   void check_inputs(const KernelCommand& command);
   bool must_run_now(const KernelCommand& command) const;
+  void free_shelved_blocks();
   void flush(const Request& request);
   bool schedule(const Request& request);
   bool advance(Lock& lock, const Request& request);
@@ -78,6 +83,9 @@ class Engine {
   void enqueue_next(Launch& launch, const Request& request);
   bool look_at_window();
   void collect_fault();
+
+  template <typename Function>
+  void add_to_window(const Function& function);
 
   template <typename Enqueue>
   void enqueue_with_retry(const Enqueue& enqueue);
@@ -92,6 +100,7 @@ class Engine {
   runtime::Context& context_;
   Tuning tuning_;
   Window window_;
+  Shelf shelf_;
   Watcher watcher_;
   Lookout lookout_;
   std::atomic<bool> has_launches_{false};

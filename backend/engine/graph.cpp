@@ -22,7 +22,8 @@ void find_memories(Graph& graph, const Commands& commands) {
     for_arrays(graph, node, [&](const Array& array, Passing, Graph::Use& use) {
       runtime::Allocation* allocation = &array.allocation();
       const auto [entry, is_new] = numbers.try_emplace(allocation, graph.memories.size());
-      if (is_new) graph.memories.push_back({allocation, allocation->is_held()});
+      if (is_new)
+        graph.memories.push_back({allocation, allocation->is_held() && !allocation->is_shelved()});
       use.memory = entry->second;
     });
   }

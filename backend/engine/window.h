@@ -33,12 +33,15 @@ using Commands = std::vector<std::shared_ptr<Pending>>;
 // It has a lock of its own, so that one thread can add commands while another launches.
 class Window {
  public:
-  // False if the window is full.
-  bool add(const std::shared_ptr<Pending>& command) {
+  // Calls `function` on one that adds a command. False if the window is full.
+  template <typename Function>
+  bool add(Function function) {
     const std::unique_lock lock = runtime::lock_patiently(mutex_);
     if (commands_.size() >= kWindowSize) return false;
-    command->serial = ++last_serial_;
-    commands_.push_back(command);
+    function([this](std::shared_ptr<Pending> command) {
+      command->serial = ++last_serial_;
+      commands_.push_back(std::move(command));
+    });
     return true;
   }
 

@@ -15,7 +15,7 @@ Allocation::Allocation(int device, uint64_t bytes)
 Allocation::~Allocation() {
   // The pool may have been locked at the fork.
   if (is_forked()) static_cast<void>(block_.release());
-  if (block_) pool_.give_back(std::move(block_));
+  free_block();
 }
 
 // Addresses start above any that a host pointer can have, and are never used twice.
@@ -35,7 +35,23 @@ void Allocation::hold() {
 }
 
 void Allocation::let_go() noexcept {
-  if (--holders_ == 0) pool_.release(block_bytes_);
+  const int left = --holders_;
+  if (left == 0 && !is_shelved_) pool_.release(block_bytes_);
+  if (left > 0 && left == source_holders_) pool_.has_orphans = true;
+}
+
+void Allocation::shelve() {
+  is_shelved_ = true;
+  pool_.release(block_bytes_);
+}
+
+bool Allocation::unshelve() {
+  is_shelved_ = !pool_.reserve(block_bytes_);
+  return !is_shelved_;
+}
+
+void Allocation::free_block() {
+  if (block_) pool_.give_back(std::move(block_));
 }
 
 cl_mem Allocation::buffer() const { return block_ ? block_->buffer.get() : nullptr; }
@@ -47,6 +63,22 @@ Block* Allocation::place() {
   block_ = pool_.take(block_bytes_);
   if (!block_) pool_.fail_to_allocate(bytes_);
   return block_.get();
+}
+
+Hold::Hold(std::shared_ptr<Allocation> allocation, bool is_for_source)
+    : is_for_source_(is_for_source) {
+  int holders = allocation->holders_;
+  while (holders > 0 && !allocation->holders_.compare_exchange_weak(holders, holders + 1)) {
+  }
+  if (holders == 0) return;
+  if (is_for_source) ++allocation->source_holders_;
+  allocation_ = std::move(allocation);
+}
+
+Hold::~Hold() {
+  if (!allocation_) return;
+  if (is_for_source_) --allocation_->source_holders_;
+  allocation_->let_go();
 }
 
 }  // namespace clarray::runtime

@@ -14,7 +14,7 @@ class Pool;
 
 // Device memory that an array and its views share. It counts against the pool's limit while they
 // hold it, but takes a block only at its first use, so a temporary that fusion removes has none.
-class Allocation {
+class Allocation : public std::enable_shared_from_this<Allocation> {
  public:
   Allocation(int device, uint64_t bytes);
   Allocation(const Allocation&) = delete;
@@ -33,6 +33,16 @@ class Allocation {
   void let_go() noexcept;
   bool is_held() const { return holders_ > 0; }
 
+  // A shelved array (engine/shelf.h) reserves nothing, and its block need not keep its value.
+  // Change this only while holding it. `unshelve` gives false if there is no room.
+  bool is_shelved() const { return is_shelved_; }
+  void shelve();
+  bool unshelve();
+
+  // It has a recipe, or is a source of one.
+  std::atomic<bool> is_in_recipe{false};
+  std::shared_ptr<void> shelf_item;  // under the window's lock
+
   // While the host has the memory mapped, the engine keeps the device away from it.
   std::atomic<int> map_count{0};
 
@@ -46,17 +56,39 @@ class Allocation {
   cl_mem buffer() const;
 
   Block* place();
+  void free_block();
   void take_block_from(Allocation& donor);
 
   std::string failure;  // why it is spoiled
 
  private:
+  friend class Hold;
+
   int device_;
   Pool& pool_;
   uint64_t bytes_, block_bytes_;
-  std::atomic<int> holders_{0};
+  std::atomic<int> holders_{0}, source_holders_{0};
+  std::atomic<bool> is_shelved_{false};
   std::atomic<uint64_t> address_{0};
   std::unique_ptr<Block> block_;
+};
+
+// Holds an allocation, unless it is too late for that.
+class Hold {
+ public:
+  Hold(std::shared_ptr<Allocation> allocation, bool is_for_source);
+  Hold(Hold&&) = default;
+  Hold& operator=(Hold&&) = delete;
+  ~Hold();
+
+  explicit operator bool() const { return allocation_ != nullptr; }
+
+  // Whether only shelved arrays hold it, as their source. The pool notes when one becomes so.
+  bool is_orphan() const { return allocation_->holders_ == allocation_->source_holders_; }
+
+ private:
+  std::shared_ptr<Allocation> allocation_;
+  bool is_for_source_;
 };
 
 }  // namespace clarray::runtime

@@ -65,6 +65,8 @@ class Pool {
   [[noreturn]] void fail_for_room(const std::string& what);
   [[noreturn]] void fail_to_allocate(uint64_t bytes);
 
+  std::atomic<bool> has_orphans{false};  // see Hold
+
  private:
   std::unique_ptr<Block> create(uint64_t bytes);
   uint64_t capacity() const;

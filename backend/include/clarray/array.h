@@ -50,6 +50,8 @@ class Array {
 
   // The same view, for the engine: it keeps the memory, but does not show that anyone wants it.
   Array unheld() const;
+  static Array unheld(std::shared_ptr<runtime::Allocation> allocation, const Dims& shape,
+                      const Dims& strides, int64_t offset, Dtype dtype);
 
  private:
   struct View {
