@@ -3,6 +3,7 @@
 
 #include "clarray/manipulation.h"
 #include "clarray/nn/dropout.h"
+#include "clarray/promotion.h"
 #include "clarray/views.h"
 #include "engine/command.h"
 #include "nn/checks.h"
@@ -16,8 +17,8 @@ struct RnnTape::Record {
   Rnn rnn;
   std::vector<TimeStep> steps;
   int64_t batch;
-  Dtype dtype;    // the caller's
-  Array weights;  // in the dtype of the arithmetic
+  Dtype dtype, weights_dtype;  // the caller's
+  Array weights;               // in the dtype of the arithmetic
   RnnDropout dropout;
   std::vector<LayerRecord> layers;
 };
@@ -29,13 +30,8 @@ constexpr std::string_view kOp = "rnn";
 // Far more than any device holds, and few enough that counting them cannot overflow.
 constexpr double kMostWeights = 1e18;
 
-Array in_dtype(const Array& array, Dtype dtype) {
-  return array.dtype() == dtype ? array : engine::copy_as(array, dtype);
-}
-
-// C-contiguous, and in the dtype of the arithmetic.
-Array prepared(const Array& array) {
-  return contiguous(in_dtype(array, ops::widened(array.dtype())));
+Array contiguous_as(const Array& array, Dtype dtype) {
+  return array.dtype() == dtype ? contiguous(array) : engine::copy_as(array, dtype);
 }
 
 void check_weights(const Rnn& rnn, const Array& weights) {
@@ -115,7 +111,7 @@ class RunningState {
   }
 
   Array unload(int64_t n) const {
-    return reshape(contiguous(in_dtype(narrow(array_, 1, n, 1), dtype_)), shape_);
+    return reshape(contiguous_as(narrow(array_, 1, n, 1), dtype_), shape_);
   }
 
   Dtype dtype_;
@@ -135,27 +131,28 @@ RnnResult run(const Rnn& rnn, const Array& weights, const Array& x,
               const std::vector<int64_t>& batch_sizes, const RnnState& first,
               const std::optional<RnnDropout>& dropout) {
   check_weights(rnn, weights);
-  if (x.ndim() != 2) {
+  require_float(kOp, "x", x);
+  if (x.ndim() != 2 || x.shape()[1] != rnn.input_size(0)) {
     fail<ValueError>("rnn: x must have shape (rows, {}), not {}", rnn.input_size(0),
                      to_string(x.shape()));
   }
-  require(kOp, "x", x, {x.shape()[0], rnn.input_size(0)}, weights.dtype());
   if (dropout && !(dropout->ratio >= 0 && dropout->ratio < 1)) {
     fail<ValueError>("rnn: dropout must be at least 0 and less than 1, not {}", dropout->ratio);
   }
+  const Dtype arithmetic = ops::widened(result_type({x, weights}));
   const int64_t batch = batch_of(first, batch_sizes);
   const auto record = std::make_shared<RnnTape::Record>(
       RnnTape::Record{rnn, to_steps(batch_sizes, x.shape()[0], batch), batch, x.dtype(),
-                      prepared(weights), dropout.value_or(RnnDropout())});
+                      weights.dtype(), contiguous_as(weights, arithmetic), dropout.value_or(RnnDropout())});
 
   const RunningState state(*record, first, "");
-  Array y = prepared(x);
+  Array y = contiguous_as(x, arithmetic);
   for (int64_t layer = 0; layer < rnn.layers(); ++layer) {
     y = RecurrentLayer(rnn, record->steps, {rnn, record->weights, layer})
             .forward(dropped(record->dropout, layer, y), state.of_layer(layer),
                      dropout ? &record->layers : nullptr);
   }
-  return {in_dtype(y, x.dtype()), state.last(),
+  return {contiguous_as(y, x.dtype()), state.last(),
           dropout ? std::optional(RnnTape(record)) : std::nullopt};
 }
 
@@ -211,17 +208,17 @@ RnnResult Rnn::forward_training(const Array& weights, const Array& x,
 }
 
 RnnGradients RnnTape::backward(const Array& gy, const RnnState& gstate) const {
-  const auto& [rnn, steps, batch, dtype, weights, masks, layers] = *record_;
+  const auto& [rnn, steps, batch, dtype, weights_dtype, weights, masks, layers] = *record_;
   require(kOp, "gy", gy, {layers[0].x.shape()[0], rnn.directions() * rnn.hidden_size()}, dtype);
   const RunningState state(*record_, gstate, "g");
   const Array gweights(weights.shape(), weights.dtype(), weights.device());
-  Array gx = prepared(gy);
+  Array gx = contiguous_as(gy, weights.dtype());
   for (int64_t layer = rnn.layers() - 1; layer >= 0; --layer) {
     gx = RecurrentLayer(rnn, steps, {rnn, weights, layer})
              .backward(layers[layer], gx, state.of_layer(layer), {rnn, gweights, layer});
     gx = dropped(masks, layer, gx);
   }
-  return {in_dtype(gx, dtype), state.last(), in_dtype(gweights, dtype)};
+  return {contiguous_as(gx, dtype), state.last(), contiguous_as(gweights, weights_dtype)};
 }
 
 }  // namespace clarray::nn

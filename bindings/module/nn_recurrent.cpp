@@ -45,6 +45,7 @@ void bind_rnn(py::module_& nn) {
              return Rnn(to_cell(cell), input_size, hidden_size, layers, bidirectional);
            }),
            "cell"_a, "input_size"_a, "hidden_size"_a, "layers"_a = 1, "bidirectional"_a = false)
+      .def_property_readonly("gates", &Rnn::gates)
       .def_property_readonly("weight_count", [](const Rnn& rnn) { return rnn.weight_count(); })
       .def(
           "matrix",

@@ -130,6 +130,14 @@ def test_long_and_wide(cell, hidden, directions):
     assert_same_bits(case.run(0.2), case.run(0.2))
 
 
+def test_weights_may_be_wider_than_the_data():
+    case = Case("lstm", "float16")
+    case.weights = case.weights.astype("float32")
+    actual, expected = case.run(), case.reference()
+    assert_near_float64(actual[:6], expected[:6], "float16")
+    assert_near_float64(actual[6:], expected[6:], "float32")
+
+
 def test_more_units_than_one_run():
     Case("lstm", sizes=(2, 1), batch=2, hidden=67, layers=1).check()
 
@@ -196,9 +204,9 @@ BAD_CALLS = [
     (lambda: GRU.bias(ones(30)[::2], 0, 0), ValueError, "C-contiguous"),
     (lambda: GRU.forward(ones(14), ones(3, 2), [3]), ValueError, r"15 weights.*\(14,\)"),
     (lambda: GRU.forward(ones(15, dtype="i"), ones(3, 2), [3]), TypeError, "not int32"),
-    (lambda: GRU.forward(ones(15), ones(3, 2, dtype="e"), [3]), TypeError, "x must be float32"),
+    (lambda: GRU.forward(ones(15), ones(3, 2, dtype="i"), [3]), TypeError, "x must be float16"),
     (lambda: GRU.forward(ones(15), ones(3), [3]), ValueError, r"\(rows, 2\), not \(3,\)"),
-    (lambda: GRU.forward(ones(15), ones(3, 4), [3]), ValueError, r"\(3, 2\), not \(3, 4\)"),
+    (lambda: GRU.forward(ones(15), ones(3, 4), [3]), ValueError, r"\(rows, 2\), not \(3, 4\)"),
     (lambda: GRU.forward(ones(15), ones(3, 2), [2]), ValueError, "add up to 2"),
     (lambda: GRU.forward(ones(15), ones(3, 2), [2, 2]), ValueError, "add up to more"),
     (lambda: GRU.forward(ones(15), ones(3, 2), [-1, 4]), ValueError, "batch size of -1"),

@@ -1,4 +1,4 @@
-"""What Chainer 7.8.1 needs in order to run on Python 3.11+ and NumPy 2, module by module.
+"""What Chainer 7.8.1 needs in order to run on Python 3.11+, NumPy 2 and clarray, module by module.
 
 A patch reaches only the Chainer module that it names. NumPy, `sys.modules` and the environment
 stay as the rest of the program knows them.
@@ -12,7 +12,7 @@ from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
 
-from clarray.chainer import _numpy1, _pkg_resources
+from clarray.chainer import _numpy1, _pkg_resources, _recurrent
 
 # A patch fills the empty module, usually by calling `execute`, which runs Chainer's source in it.
 Execute = Callable[[ModuleType], None]
@@ -48,6 +48,16 @@ def _skip_environment_check(module: ModuleType, execute: Execute) -> None:
     vars(module)["check"] = lambda: None
 
 
+def _runs_on_clarray(module: ModuleType) -> bool:
+    return bool(module.cuda.available and module.cuda.cupy.__name__ == "clarray")
+
+
+def _widen_rnn_gradients(module: ModuleType, execute: Execute) -> None:
+    execute(module)
+    if _runs_on_clarray(module):
+        _recurrent.widen_gradients(module)
+
+
 def _limit_hook_to_three_axes(*class_names: str) -> Patch:
     """Chainer offers cuDNN convolutions over any number of axes. Beyond three, its own serve."""
 
@@ -56,7 +66,7 @@ def _limit_hook_to_three_axes(*class_names: str) -> Patch:
 
     def patch(module: ModuleType, execute: Execute) -> None:
         execute(module)
-        if module.cuda.available and module.cuda.cupy.__name__ == "clarray":
+        if _runs_on_clarray(module):
             for name in class_names:
                 node_class = getattr(module, name)
                 node_class._use_cudnn = limit(node_class._use_cudnn)
@@ -104,6 +114,7 @@ PATCHES: dict[str, Patch] = {
     ),
     "chainer.functions.connection.deconvolution_nd": _limit_hook_to_three_axes("DeconvolutionND"),
     "chainer.functions.pooling.pooling_nd": _break_pooling_cycle,
+    "chainer.functions.rnn.n_step_rnn": _widen_rnn_gradients,
     "chainer.links.caffe.protobuf3.caffe_pb2": _rebuild_protobuf_module,
     "chainer.testing.doctest_helper": _with_imports(pkg_resources=_pkg_resources),
     "chainer.testing.helper": _with_imports(pkg_resources=_pkg_resources),

@@ -8,7 +8,7 @@ import numpy
 
 from clarray._core import nn
 
-network_of = functools.lru_cache(nn.Rnn)
+_network = functools.lru_cache(nn.Rnn)
 
 
 class Descriptor:
@@ -32,5 +32,6 @@ class RnnDescriptor(Descriptor):
     layers: int
     bidirectional: bool
 
-    def network(self, x: TensorDescriptor) -> Any:
-        return network_of(self.cell, x.shape[1], self.hidden_size, self.layers, self.bidirectional)
+    def network(self, x_shape: tuple[int, ...]) -> Any:
+        """The `nn.Rnn` for inputs of that shape."""
+        return _network(self.cell, x_shape[1], self.hidden_size, self.layers, self.bidirectional)

@@ -62,7 +62,7 @@ def getRNNParamsSize(
     handle: object, rnnDesc: RnnDescriptor, xDesc: TensorDescriptor, dataType: int
 ) -> int:
     """In bytes."""
-    count: int = rnnDesc.network(xDesc).weight_count
+    count: int = rnnDesc.network(xDesc.shape).weight_count
     return count * DTYPES[dataType].itemsize
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clarray._core import ndarray
-from clarray.cuda._descriptors import RnnDescriptor, TensorDescriptor, network_of
+from clarray.cuda._descriptors import RnnDescriptor, TensorDescriptor
 from clarray.cuda.cudnn import (
     CUDNN_BIDIRECTIONAL,
     CUDNN_GRU,
@@ -26,6 +26,7 @@ class ReserveSpace:
     """One pass back gives both gradients, so that of the weights waits here to be asked for."""
 
     tape: Any
+    dropout: tuple[float, int, int]  # the ratio, the seed and the first mask's number
     gweights: ndarray | None = None
 
 
@@ -37,12 +38,16 @@ def _kind(direction: int, mode: int) -> tuple[str, bool]:
     return _CELLS[mode], _IS_BIDIRECTIONAL[direction]
 
 
+def describe(direction: int, mode: int, hx_shape: tuple[int, ...]) -> RnnDescriptor:
+    cell, bidirectional = _kind(direction, mode)
+    states, _, hidden_size = hx_shape
+    return RnnDescriptor(cell, hidden_size, states // (1 + bidirectional), bidirectional)
+
+
 def _network(direction: int, mode: int, hx: ndarray, xs: ndarray) -> Any:
     if hx.ndim != 3 or xs.ndim != 2:
         raise ValueError(f"rnn: hx and xs must be 3-d and 2-d, not {hx.shape} and {xs.shape}")
-    cell, bidirectional = _kind(direction, mode)
-    states, _, hidden_size = hx.shape
-    return network_of(cell, xs.shape[1], hidden_size, states // (1 + bidirectional), bidirectional)
+    return describe(direction, mode, hx.shape).network(xs.shape)
 
 
 def create_rnn_descriptor(
@@ -70,7 +75,7 @@ def get_rnn_lin_layer_matrix_params(
     lin_layer_id: int,
 ) -> Any:
     """A view of one gate's matrix in `w`. `layer` counts the directions too."""
-    return rnn_desc.network(x_desc).matrix(w, layer, lin_layer_id)
+    return rnn_desc.network(x_desc.shape).matrix(w, layer, lin_layer_id)
 
 
 def get_rnn_lin_layer_bias_params(
@@ -82,7 +87,7 @@ def get_rnn_lin_layer_bias_params(
     w: ndarray,
     lin_layer_id: int,
 ) -> Any:
-    return rnn_desc.network(x_desc).bias(w, layer, lin_layer_id)
+    return rnn_desc.network(x_desc.shape).bias(w, layer, lin_layer_id)
 
 
 def rnn_forward_inference(
@@ -111,10 +116,10 @@ def rnn_forward_training(
     lengths: Sequence[int],
 ) -> tuple[ReserveSpace, ndarray, ndarray | None, ndarray]:
     """Returns (reserve_space, hy, cy, ys)."""
-    ys, hy, cy, tape = _network(direction_mode, rnn_mode, hx, xs).forward_training(
-        w, xs, lengths, hx, cx, states.ratio, *states.draw(len(hx))
-    )
-    return ReserveSpace(tape), hy, cy, ys
+    network = _network(direction_mode, rnn_mode, hx, xs)
+    dropout = (states.ratio, *states.draw(len(hx)))
+    ys, hy, cy, tape = network.forward_training(w, xs, lengths, hx, cx, *dropout)
+    return ReserveSpace(tape, dropout), hy, cy, ys
 
 
 def rnn_backward_data(

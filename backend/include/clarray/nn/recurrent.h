@@ -2,8 +2,9 @@
 //
 // Sequences are packed: `x` is (rows, input size), and time step t is its next batch_sizes[t] rows,
 // which belong to the first sequences of the batch. The other sequences keep their state through
-// that step. States are (layers * directions, batch, hidden size). All arrays have the same float
-// dtype and any strides. float16 is computed in float32 throughout.
+// that step. States are (layers * directions, batch, hidden size). Arrays may have any strides, and
+// all but the weights have the same float dtype. The arithmetic is float64 if either dtype is, and
+// otherwise float32 throughout.
 #pragma once
 
 #include <memory>
