@@ -5,6 +5,7 @@ from clarray._bench.suites import (
     chainer,
     convolutions,
     expressions,
+    layers,
     products,
     tiny,
     transfers,
@@ -21,6 +22,7 @@ SUITES = {
         products.EXTRAS,
         convolutions.SUITE,
         convolutions.EXTRAS,
+        layers.SUITE,
         chainer.SUITE,
     )
 }
