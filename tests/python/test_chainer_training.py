@@ -96,6 +96,17 @@ def test_losses_match_numpy(train, model, profile):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("profile", ["radeon", "vivante"])
+def test_cnn_trains_in_256_megabytes_at_the_default_batch(train, profile):
+    options = ("--model=cnn", "--batchsize=128", "--epoch=2")
+    actual, expected = train(OPENCL, *options, profile=profile), train(NUMPY, *options)
+    for name in ("main/loss", "test/main/loss"):
+        assert_allclose(actual.column(name), expected.column(name), rtol=0, atol=TOLERANCE)
+    assert "Simulated" in actual.stderr
+    assert "simulator: refused" not in actual.stderr
+
+
+@pytest.mark.slow
 def test_trained_cnn_infers_on_a_vivante(train, data):
     snapshot = train(NUMPY, "--model=cnn", "--epoch=1").folder / f"snapshot_iter_{ITERATIONS}"
     code = f"""
