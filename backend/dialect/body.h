@@ -32,11 +32,12 @@ namespace clarray::dialect {
 
 // How a parameter reaches the body. V is its value_type and S its storage_type (spelling.h).
 enum class Passing : uint8_t {
-  kInput,       // `V x`: this element of an array, or a scalar
-  kUniform,     // `V x`: a scalar, which every function of a reduction sees
-  kOutput,      // `V* y`: private memory, stored afterwards; the body always assigns it
-  kInOut,       // the same, but it starts with the element's current value
-  kTermOutput,  // as kOutput, but a fused reduction's `add` assigns it, once for each term
+  kInput,        // `V x`: this element of an array, or a scalar
+  kUniform,      // `V x`: a scalar, which every function of a reduction sees
+  kOutput,       // `V* y`: private memory, stored afterwards; the body always assigns it
+  kInOut,        // the same, but it starts with the element's current value
+  kTermOutput,   // as kOutput, but a fused reduction's `add` assigns it, once for each term
+  kResultInput,  // `V x`: this element of an array like a reduction's outputs, which `finish` sees
   // `__global [const] S* x, const clarray_index* x_layout`: a whole array. The pointer is to its
   // first element, and the layout is {size, shape..., strides in elements...}.
   kRawInput,
@@ -46,12 +47,14 @@ enum class Passing : uint8_t {
 constexpr bool is_raw(Passing passing) {
   return passing == Passing::kRawInput || passing == Passing::kRawOutput;
 }
-// Whether it is an output that a reduction's `finish` would write.
+// Whether a reduction's `finish` would take it, with an element for each output.
 constexpr bool is_result(Passing passing) {
-  return passing == Passing::kOutput || passing == Passing::kInOut;
+  return passing == Passing::kOutput || passing == Passing::kInOut ||
+         passing == Passing::kResultInput;
 }
 constexpr bool is_written(Passing passing) {
-  return is_result(passing) || passing == Passing::kTermOutput || passing == Passing::kRawOutput;
+  return passing == Passing::kOutput || passing == Passing::kInOut ||
+         passing == Passing::kTermOutput || passing == Passing::kRawOutput;
 }
 constexpr bool is_read(Passing passing) {
   return passing != Passing::kOutput && passing != Passing::kTermOutput;

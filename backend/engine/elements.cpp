@@ -169,7 +169,7 @@ std::string Elements::finish(std::string_view total, std::string_view step) cons
     if (plan_.access[n] != Access::kResult) continue;
     code += format("const clarray_index at{0} = base{0} + {1} * {2};\n{3}", n, step,
                    stride(plan_.outer, n, plan_.outer.shape.size() - 1), open(n, 1));
-    stores += store(n, 1);
+    if (is_written(passing(n))) stores += store(n, 1);
   }
   return format("{}{};\n{}", code, call("_finish", format("{}, ", total), Takes::kResults), stores);
 }

@@ -66,7 +66,7 @@ void find_dependencies(Graph& graph, int node) {
   Graph::Node& self = graph.nodes[node];
   for_arrays(graph, node, [&](const Array& array, Passing passing, Graph::Use& use) {
     const bool is_elementwise =
-        !is_raw(passing) &&
+        !is_raw(passing) && passing != Passing::kResultInput &&
         !(is_written(passing) && (command.reduced || may_repeat_elements(array)));
     use.place = find_place(graph, use.memory, array, is_elementwise ? &command.shape : nullptr);
     if (is_read(passing)) use.producer = graph.places[use.place].last_writer;

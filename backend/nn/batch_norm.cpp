@@ -39,10 +39,6 @@ class Batch {
   Array aligned(std::string_view name, const Array& parameter) const {
     require_float(op_, name, parameter);
     require(op_, name, parameter, gamma_.shape(), parameter.dtype());
-    if (parameter.device() != x_.device()) {  // now, before the running statistics change
-      fail<ValueError>("{}: {} is on device {}, but x is on device {}", op_, name,
-                       parameter.device(), x_.device());
-    }
     return parameter.ndim() == x_.ndim() ? parameter : expand_dims(parameter, axes_);
   }
 
@@ -78,7 +74,7 @@ const engine::BodyPtr& statistics_body(Dtype dtype, bool runs) {
   const std::string_view name = runs ? "running_batch_statistics" : "batch_statistics";
   return ops::builtin_body(ops::typed_name(name, dtype), [&] {
     return float_recipe(
-        dtype, runs ? Signature{1, 4, 3, 2} : Signature{1, 1, 3},
+        dtype, runs ? Signature{1, 4, 4, 2, 2} : Signature{1, 1, 4, 0, 2},
         runtime::kernel_file("nn/batch_statistics.cl"),
         {{"RUNS", ops::flag(runs)},
          {"UNIFORMS", runs ? "T eps, T decay, T mean_share, T var_share" : "T eps"}},
@@ -94,18 +90,13 @@ const engine::BodyPtr& sums_body(Dtype dtype, bool fixed) {
   });
 }
 
-// Whether the batch changes the running statistics. Those that it does not may be any arrays.
-bool changes(const RunningStatistics& running, const Array& x, const Array& gamma,
-             const Array& beta) {
+// Whether a batch changes the running statistics. Those that it does not may be any arrays.
+bool changes(const RunningStatistics& running) {
   if (!(running.decay >= 0 && running.decay <= 1)) {
     fail<ValueError>("batch_norm: decay must be from 0 to 1, not {}", running.decay);
   }
-  if (running.decay == 1 || x.size() == 0) return false;
-  const auto is_input = [&](const Array& array) {
-    return array.address() == gamma.address() || array.address() == beta.address();
-  };
-  if (running.mean.address() == running.var.address() || is_input(running.mean) ||
-      is_input(running.var)) {
+  if (running.decay == 1) return false;
+  if (running.mean.size() > 0 && running.mean.address() == running.var.address()) {
     fail<ValueError>("batch_norm: the running mean and variance must be arrays of their own");
   }
   return true;
@@ -121,23 +112,27 @@ BatchNormResult batch_norm(const Array& x, const Array& gamma, const Array& beta
   const Dtype dtype = batch.computed();
   BatchNormResult result{batch.new_images(), batch.new_parameter(dtype),
                          batch.new_parameter(dtype)};
-  const Array mean = batch.aligned("mean", result.mean), residue = batch.new_aligned();
-  const Array inv_std = batch.aligned("inv_std", result.inv_std);
-  std::vector<Operand> operands = {
-      x,       mean, residue, inv_std, batch.aligned("gamma", gamma), batch.aligned("beta", beta),
-      result.y};
+  const Array mean = batch.aligned("mean", result.mean);
+  const Array scale = batch.new_aligned(), shift = batch.new_aligned();
+  const bool runs = running && changes(*running) && x.size() > 0;
 
-  if (running && changes(*running, x, gamma, beta)) {
+  std::vector<Operand> operands = {x, options.eps};
+  const auto add = [&](std::initializer_list<Operand> more) {
+    operands.insert(operands.end(), more);
+  };
+  if (runs) {
     const double share = 1 - running->decay, terms = batch.terms();
-    batch.reduce(statistics_body(dtype, true),
-                 {x, options.eps, running->decay, share, share * terms / std::max(terms - 1, 1.0),
-                  mean, residue, inv_std, batch.aligned("running_mean", running->mean),
-                  batch.aligned("running_var", running->var)});
-  } else {
-    batch.reduce(statistics_body(dtype, false), {x, options.eps, mean, residue, inv_std});
+    add({running->decay, share, share * terms / std::max(terms - 1, 1.0)});
   }
-  batch.map({"x", "mean", "residue", "inv_std", "gamma", "beta"},
-            "((x - mean) - residue) * (inv_std * gamma) + beta", std::move(operands));
+  add({mean, batch.aligned("inv_std", result.inv_std), scale, shift});
+  if (runs)
+    add({batch.aligned("running_mean", running->mean), batch.aligned("running_var", running->var)});
+  add({batch.aligned("gamma", gamma), batch.aligned("beta", beta)});
+  batch.reduce(statistics_body(dtype, runs), std::move(operands));
+
+  // This reads no parameter, so it stays valid when an optimiser updates them.
+  batch.map({"x", "mean", "scale", "shift"}, "(x - mean) * scale + shift",
+            {x, mean, scale, shift, result.y});
   return result;
 }
 

@@ -12,7 +12,8 @@ ops::Recipe float_recipe(Dtype dtype, const Signature& signature, std::string_vi
   for (const auto& [count, passing] : {std::pair(signature.inputs, Passing::kInput),
                                        {signature.uniforms, Passing::kUniform},
                                        {signature.outputs, Passing::kOutput},
-                                       {signature.updated, Passing::kInOut}}) {
+                                       {signature.updated, Passing::kInOut},
+                                       {signature.result_inputs, Passing::kResultInput}}) {
     start.parameters.insert(start.parameters.end(), count, {dtype, passing});
   }
   return {dtype, std::move(start), std::move(macros)};

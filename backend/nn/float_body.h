@@ -8,7 +8,7 @@ namespace clarray::nn {
 
 // How many parameters a body has of each kind. It takes them in this order.
 struct Signature {
-  int inputs = 0, uniforms = 0, outputs = 0, updated = 0;
+  int inputs = 0, uniforms = 0, outputs = 0, updated = 0, result_inputs = 0;
 };
 
 // Continues `start` with `source`, for T = `dtype`.

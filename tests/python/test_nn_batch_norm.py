@@ -129,6 +129,20 @@ def test_an_empty_batch_changes_nothing():
     assert_array_equal(parameters.get(), 1)
 
 
+def test_parameters_that_are_computed_just_before_and_overwritten_just_after():
+    """With one sample, they have the images' shape, but must not join the reduction."""
+    x = clarray.asarray(normal((1, 20)))
+
+    def work():
+        beta = x + 1
+        y, _, _ = nn.batch_norm(x, beta, beta, axis=0)
+        beta.fill(0)
+        return [y]
+
+    launches_of(work)
+    assert_array_equal(work()[0].get(), x.get() + 1)
+
+
 def test_a_residual_block_takes_two_kernels_each_way():
     x, shortcut, gy = (clarray.asarray(normal((4, 3, 6, 16), seed=seed)) for seed in range(3))
     gamma, beta = clarray.asarray(normal((2, 3)))
