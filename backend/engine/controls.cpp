@@ -26,6 +26,13 @@ runtime::Pool& settled_pool(int device) {
   return runtime::Context::of(device).pool();
 }
 
+// And with none on loan.
+runtime::Pool& bare_pool(int device) {
+  runtime::Pool& pool = settled_pool(device);
+  Engine::of(device).end_loans();
+  return pool;
+}
+
 }  // namespace
 
 std::string_view name_of(Fusion mode) { return kFusionNames[static_cast<size_t>(mode)]; }
@@ -45,7 +52,7 @@ void flush(int device) { Engine::of(device).flush(); }
 int64_t compile_count(int device) { return Engine::of(device).compile_count(); }
 
 PoolUsage pool_usage(int device) { return settled_pool(device).usage(); }
-void trim_pool(int device) { settled_pool(device).trim(); }
-void set_pool_limit(uint64_t bytes, int device) { settled_pool(device).set_limit(bytes); }
+void trim_pool(int device) { bare_pool(device).trim(); }
+void set_pool_limit(uint64_t bytes, int device) { bare_pool(device).set_limit(bytes); }
 
 }  // namespace clarray

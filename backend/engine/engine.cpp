@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "engine/placement.h"
 #include "runtime/events.h"
 #include "runtime/fail.h"
 #include "runtime/fork.h"
@@ -257,7 +258,7 @@ void Engine::enqueue_with_retry(const Enqueue& enqueue) {
       failure = Failure::current();
     }
     if (is_last || !failure.lacks_memory) failure.report(context_.pool());
-    context_.reclaim_memory();
+    reclaim_memory();
   }
 }
 
@@ -274,7 +275,10 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
     timeline.prepare(queue);
     for (const Array& array : command.reads) refuse_if_spoiled(array);
     for (const std::vector<Array>* arrays : {&command.reads, &command.writes}) {
-      for (const Array& array : *arrays) Launcher::claim(array.allocation(), queue);
+      for (const Array& array : *arrays) place(array.allocation(), context_.pool());
+    }
+    for (const std::vector<Array>* arrays : {&command.reads, &command.writes}) {
+      for (const Array& array : *arrays) claim(array.allocation(), queue);
     }
     const bool is_timed = timeline.is_on() && !op.empty();
     const cl::Event before = is_timed ? queue.mark() : cl::Event();
@@ -284,6 +288,17 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
     if (is_timed) timeline.add(std::string(op), 1, queue, before, queue.mark());
   });
   queue.flush();
+}
+
+bool Engine::end_loans() {
+  const Lock lock = runtime::lock_patiently(mutex_);
+  return call_in_loans(context_.pool());
+}
+
+// The moves need room, and then free more.
+void Engine::reclaim_memory() {
+  context_.reclaim_memory();
+  if (end_loans()) context_.reclaim_memory();
 }
 
 int64_t Engine::compile_count() {
@@ -308,7 +323,7 @@ void Engine::collect_fault() {
   const runtime::Blocking blocking;
   const std::lock_guard reading(mutex_);
   FaultRecord fault{};
-  Launcher::claim(&record, queue);
+  claim(&record, queue);
   const cl::CommandQueue& handle = queue.handle();
   check(handle.enqueueReadBuffer(record.buffer, CL_TRUE, 0, sizeof(fault), &fault),
         "clEnqueueReadBuffer");
@@ -328,7 +343,8 @@ std::byte* Engine::map(const Array& array) {
     refuse_if_spoiled(array);
     if (allocation.map_count == 0) {
       runtime::Queue& queue = *context_.current_queue();
-      Launcher::claim(allocation, queue);
+      place(allocation, context_.pool());
+      claim(allocation, queue);
       runtime::Block& block = *allocation.block();
       block.mapped = queue.map(block.buffer, CL_MAP_READ | CL_MAP_WRITE, 0, block.bytes);
     }

@@ -44,6 +44,9 @@ class Engine {
   std::byte* map(const Array& array);
   void unmap(const Array& array) noexcept;
 
+  // Moves arrays out of the blocks that they have borrowed, and returns whether any moved.
+  bool end_loans();
+
   int64_t compile_count();
 
   // Calls `function` on the launcher, under the lock.
@@ -83,6 +86,7 @@ class Engine {
   void enqueue_next(Launch& launch, const Request& request);
   bool look_at_window();
   void collect_fault();
+  void reclaim_memory();
 
   template <typename Function>
   void add_to_window(const Function& function);

@@ -66,7 +66,7 @@ struct Launch {
   Kernel* kernel = nullptr;
   Stage stage{};
   int64_t group_size = 0;  // until the first stage is planned
-  std::unique_ptr<runtime::Allocation> partials_in, partials_out;
+  std::shared_ptr<runtime::Allocation> partials_in, partials_out;
   cl::Event backlog;  // to wait for before the next piece
   bool is_being_built = false, is_admitted = false, has_begun = false, has_reclaimed = false;
 };

@@ -1,6 +1,6 @@
 #include "engine/launcher.h"
 
-#include "runtime/fail.h"
+#include "engine/placement.h"
 #include "runtime/status.h"
 
 namespace clarray::engine {
@@ -26,31 +26,9 @@ void hand_over_blocks(const Job& job) {
 
 }  // namespace
 
-void refuse_if_mapped(const runtime::Allocation& allocation) {
-  if (allocation.map_count == 0) return;
-  fail<ValueError>(
-      "an array is mapped to the host, so the device cannot use it or its views; delete what "
-      "map_to_host returned first");
-}
-
 Launcher::Launcher(int device, const Tuning& tuning)
     : device_(device), context_(runtime::Context::of(device)), tuning_(tuning) {
   fault_record.buffer = buffer_holding(context_.handle(), std::string(sizeof(FaultRecord), '\0'));
-}
-
-cl_mem Launcher::claim(runtime::Allocation& allocation, runtime::Queue& queue) {
-  refuse_if_mapped(allocation);
-  return claim(allocation.place(), queue);
-}
-
-cl_mem Launcher::claim(runtime::Block* block, runtime::Queue& queue) {
-  if (block == nullptr) return nullptr;
-  if (block->mapped != nullptr) check(block->unmap(), "clEnqueueUnmapMemObject");
-  if (block->last_queue != &queue) {
-    if (block->last_queue != nullptr) queue.wait(block->last_queue->mark());
-    block->last_queue = &queue;
-  }
-  return block->buffer.get();
 }
 
 void Launcher::plan_first_stage(Launch& launch) const {
@@ -111,11 +89,28 @@ void Launcher::add_batch(Arguments& arguments, const Launch& launch) {
   arguments.skip_to(arguments.count() / parts_set * launch.parts);
 }
 
+void Launcher::place_arrays(Launch& launch) {
+  for (const std::shared_ptr<Job>& job : launch.jobs) {
+    job->command->for_arrays([&](size_t n, const Array& array, dialect::Passing) {
+      if (job->donors[n] < 0) place(array.allocation(), context_.pool());
+    });
+  }
+  const Plan& plan = launch.first().plan;
+  if (!plan.is_reduction() || launch.stage.splits <= 1) return;
+  if (!launch.partials_out) {
+    launch.partials_out = std::make_shared<runtime::Allocation>(
+        device_,
+        plan.outer.shape.product() * launch.stage.splits * plan.command->body->accumulator_bytes);
+  }
+  place(*launch.partials_out, context_.pool());
+}
+
 void Launcher::enqueue_piece(Launch& launch, int64_t groups) {
   const Plan& plan = launch.first().plan;
   const Stage& stage = launch.stage;
   runtime::Queue& queue = launch.queue();
   timeline.prepare(queue);
+  place_arrays(launch);
   Arguments arguments(launch.kernel->handle);
   if (launch.parts > 1) {
     add_batch(arguments, launch);
@@ -123,11 +118,6 @@ void Launcher::enqueue_piece(Launch& launch, int64_t groups) {
     add_job(arguments, launch.first(), stage, &queue);
   }
   if (plan.is_reduction()) {
-    const int64_t bytes = plan.command->body->accumulator_bytes;
-    if (!launch.partials_out && stage.splits > 1) {
-      launch.partials_out = std::make_unique<runtime::Allocation>(
-          device_, plan.outer.shape.product() * stage.splits * bytes);
-    }
     for (const auto* partials : {&launch.partials_in, &launch.partials_out}) {
       arguments.add_buffer(*partials ? claim(**partials, queue) : nullptr);
     }

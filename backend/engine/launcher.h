@@ -20,10 +20,6 @@ class Launcher {
   // again.
   bool enqueue_next(Launch& launch);
 
-  // Makes `queue` wait for the memory's last use, and gives its buffer.
-  static cl_mem claim(runtime::Allocation& allocation, runtime::Queue& queue);
-  static cl_mem claim(runtime::Block* block, runtime::Queue& queue);
-
   runtime::Block fault_record;
   Suspects suspects;
   Timeline timeline;
@@ -33,14 +29,12 @@ class Launcher {
   int64_t next_groups(const Launch& launch) const;
   void add_job(Arguments& arguments, const Job& job, const Stage& stage, runtime::Queue* queue);
   void add_batch(Arguments& arguments, const Launch& launch);
+  void place_arrays(Launch& launch);
   void enqueue_piece(Launch& launch, int64_t groups);
 
   int device_;
   runtime::Context& context_;
   const Tuning& tuning_;
 };
-
-// Throws ValueError if the host has the memory mapped.
-void refuse_if_mapped(const runtime::Allocation& allocation);
 
 }  // namespace clarray::engine

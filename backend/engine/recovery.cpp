@@ -71,7 +71,7 @@ bool Engine::recover(Lock& lock, const Failure& failure, bool reports) {
   }
   if (failure.lacks_memory && !std::exchange(launch.has_reclaimed, true)) {
     lock.unlock();
-    context_.reclaim_memory();
+    reclaim_memory();
     lock = runtime::lock_patiently(mutex_);
     return true;
   }

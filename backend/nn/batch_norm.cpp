@@ -54,9 +54,11 @@ class Batch {
   }
 
   void map(std::initializer_list<std::string_view> names, std::string_view formula,
-           std::vector<Operand> operands) const {
-    engine::submit(
-        op_, {formula_body(op_, computed(), names, formula), x_.shape(), std::move(operands)});
+           std::vector<Operand> operands, bool is_worth_recomputing = false) const {
+    engine::KernelCommand command{formula_body(op_, computed(), names, formula), x_.shape(),
+                                  std::move(operands)};
+    command.is_worth_recomputing = is_worth_recomputing;
+    engine::submit(op_, std::move(command));
   }
 
  private:
@@ -132,7 +134,7 @@ BatchNormResult batch_norm(const Array& x, const Array& gamma, const Array& beta
 
   // This reads no parameter, so it stays valid when an optimiser updates them.
   batch.map({"x", "mean", "scale", "shift"}, "(x - mean) * scale + shift",
-            {x, mean, scale, shift, result.y});
+            {x, mean, scale, shift, result.y}, true);
   return result;
 }
 

@@ -56,13 +56,11 @@ void Allocation::free_block() {
 
 cl_mem Allocation::buffer() const { return block_ ? block_->buffer.get() : nullptr; }
 
-void Allocation::take_block_from(Allocation& donor) { block_ = std::move(donor.block_); }
+void Allocation::take_block_from(Allocation& donor) { set_block(std::move(donor.block_)); }
 
-Block* Allocation::place() {
-  if (block_ || bytes_ == 0) return block_.get();
-  block_ = pool_.take(block_bytes_);
-  if (!block_) pool_.fail_to_allocate(bytes_);
-  return block_.get();
+void Allocation::set_block(std::unique_ptr<Block> block) {
+  block_ = std::move(block);
+  if (block_ && block_->is_lent()) block_->borrower = weak_from_this();
 }
 
 Hold::Hold(std::shared_ptr<Allocation> allocation, bool is_for_source)

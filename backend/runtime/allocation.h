@@ -51,11 +51,11 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
 
   // The rest is for the engine, under its lock.
 
-  // These are null before `place`, and for zero bytes, which OpenCL cannot allocate.
+  // These are null before `set_block`, and for zero bytes, which OpenCL cannot allocate.
   Block* block() const { return block_.get(); }
   cl_mem buffer() const;
 
-  Block* place();
+  void set_block(std::unique_ptr<Block> block);
   void free_block();
   void take_block_from(Allocation& donor);
 

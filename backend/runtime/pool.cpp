@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "runtime/allocation.h"
 #include "runtime/fail.h"
 #include "runtime/queue.h"
 #include "runtime/status.h"
@@ -20,10 +21,16 @@ constexpr uint64_t kAlwaysCached = uint64_t{64} << 20;
 // Blocks in use may pass the peak of reservations by one part in this many.
 constexpr uint64_t kSpareParts = 32;
 
-// Eight classes to each doubling, so at most an eighth of a block is wasted.
+// From this size on, arrays borrow. The pool then keeps within one part in eight of its peak, by
+// dropping blocks that a new one can stand in for.
+constexpr uint64_t kLargeBytes = uint64_t{1} << 20;
+constexpr uint64_t kSlackParts = 8;
+
+// Eight classes to each doubling, so at most an eighth of a block is wasted. Since large classes
+// share their blocks, there can be 32 of those.
 uint64_t size_class(uint64_t bytes) {
   uint64_t step = kGranule;
-  while (step * 16 < bytes) step *= 2;
+  while (step * (bytes > kLargeBytes ? 64 : 16) < bytes) step *= 2;
   return (bytes + step - 1) / step * step;
 }
 
@@ -81,19 +88,69 @@ bool Pool::reserve(uint64_t bytes) {
   return true;
 }
 
-std::unique_ptr<Block> Pool::take(uint64_t bytes) {
+// While any block is lent, a quarter of the device is free, so that a borrower can always move.
+bool Pool::has_room_for_loans(uint64_t more_bytes) const {
+  return taken_ + more_bytes <= capacity() / 4 * 3;
+}
+
+bool Pool::may_lend(uint64_t bytes) const {
+  return bytes <= capacity() / 4 && has_room_for_loans(bytes);
+}
+
+Pool::Cache::iterator Pool::find_cached(uint64_t bytes, uint64_t most_bytes) {
+  for (auto found = cached_.lower_bound(bytes); found != cached_.end(); ++found) {
+    const uint64_t size = found->first;
+    if (size > bytes && (bytes < kLargeBytes || size > most_bytes || !may_lend(size))) break;
+    if (!found->second.empty()) return found;
+  }
+  return cached_.end();
+}
+
+std::unique_ptr<Block> Pool::take(uint64_t bytes, uint64_t most_bytes) {
   const std::lock_guard lock(mutex_);
   std::unique_ptr<Block> block;
-  if (const auto found = cached_.find(bytes); found != cached_.end() && !found->second.empty()) {
+  if (const auto found = find_cached(bytes, most_bytes); found != cached_.end()) {
     block = std::move(found->second.back());
     found->second.pop_back();
-    cached_bytes_ -= bytes;
+    cached_bytes_ -= block->bytes;
     --cached_blocks_;
   } else if (taken_ + bytes <= device_.memory) {
     block = create(bytes);
   }
-  if (block) taken_ += bytes;
+  if (!block) return nullptr;
+  taken_ += block->bytes;
+  wanted_ += block->wanted_bytes = bytes;
+  if (block->is_lent()) lent_.insert(block.get());
   return block;
+}
+
+// Of the arrays below a size that have borrowed a block of at least another. Those that it looks at
+// must outlive the lock, since the last reference to one gives its block back.
+std::shared_ptr<Allocation> Pool::least_borrower(uint64_t least_block, uint64_t below) {
+  std::vector<std::shared_ptr<Allocation>> borrowers;
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Allocation> least;
+  for (const Block* block : lent_) {
+    if (block->bytes < least_block || block->wanted_bytes >= below) continue;
+    const std::shared_ptr<Allocation>& borrower = borrowers.emplace_back(block->borrower.lock());
+    if (!borrower || borrower->map_count > 0) continue;
+    least = borrower;
+    below = block->wanted_bytes;
+  }
+  return least;
+}
+
+std::shared_ptr<Allocation> Pool::any_borrower() { return least_borrower(0, UINT64_MAX); }
+
+std::shared_ptr<Allocation> Pool::borrower_in_way_of(uint64_t bytes) {
+  if (wanted_ == taken_) return nullptr;
+  if (!has_room_for_loans(bytes)) return any_borrower();
+  if (bytes < kLargeBytes) return nullptr;
+  {
+    const std::lock_guard lock(mutex_);
+    if (find_cached(bytes, UINT64_MAX) != cached_.end()) return nullptr;
+  }
+  return least_borrower(bytes, bytes);
 }
 
 uint64_t Pool::capacity() const {
@@ -104,7 +161,7 @@ uint64_t Pool::capacity() const {
 uint64_t Pool::spare_bytes() const {
   const uint64_t peak = peak_reserved_;
   const uint64_t most = std::min(peak + peak / kSpareParts, capacity());
-  return most - std::min<uint64_t>(most, taken_);
+  return most - std::min<uint64_t>(most, wanted_);
 }
 
 void Pool::note_flush() { raise_to(proven_, peak_reserved_); }
@@ -112,9 +169,11 @@ void Pool::note_flush() { raise_to(proven_, peak_reserved_); }
 // Null if the driver has no room.
 std::unique_ptr<Block> Pool::create(uint64_t bytes) {
   // Drivers allocate lazily and fail late, so the cache keeps well clear of the device's size.
-  const uint64_t peak = std::max<uint64_t>(peak_reserved_, taken_ + bytes);
+  const uint64_t peak = std::max<uint64_t>(peak_reserved_, wanted_ + bytes);
   const uint64_t most =
       std::min({capacity(), device_.memory / 4 * 3, std::max(kPeaksHeld * peak, kAlwaysCached)});
+  if (may_lend(bytes))
+    evict_smaller_than(bytes, std::max(peak + peak / kSlackParts, kAlwaysCached) - bytes);
   evict_down_to(most - std::min(most, bytes));
 
   // The flag puts the buffer where the host can map it without a copy.
@@ -132,6 +191,9 @@ std::unique_ptr<Block> Pool::create(uint64_t bytes) {
 void Pool::give_back(std::unique_ptr<Block> block) {
   const std::lock_guard lock(mutex_);
   const uint64_t bytes = block->bytes;
+  if (block->is_lent()) lent_.erase(block.get());
+  block->borrower.reset();
+  wanted_ -= block->wanted_bytes;
   block->freed_at = ++frees_;
   cached_[bytes].push_back(std::move(block));
   taken_ -= bytes;
@@ -145,12 +207,23 @@ void Pool::evict_down_to(uint64_t total) {
     return entry.second.empty() ? 0 : frees_ + 1 - entry.second.front()->freed_at;
   };
   while (cached_bytes_ > 0 && taken_ + cached_bytes_ > total) {
-    const auto oldest = std::max_element(cached_.begin(), cached_.end(),
-                                         [&](auto& a, auto& b) { return age(a) < age(b); });
-    oldest->second.pop_front();
-    cached_bytes_ -= oldest->first;
-    --cached_blocks_;
+    evict_oldest(std::max_element(cached_.begin(), cached_.end(),
+                                  [&](auto& a, auto& b) { return age(a) < age(b); }));
   }
+}
+
+// Large ones only, and the largest first.
+void Pool::evict_smaller_than(uint64_t bytes, uint64_t total) {
+  for (auto blocks = cached_.lower_bound(bytes); blocks != cached_.begin();) {
+    if ((--blocks)->first < kLargeBytes) return;
+    while (!blocks->second.empty() && taken_ + cached_bytes_ > total) evict_oldest(blocks);
+  }
+}
+
+void Pool::evict_oldest(Cache::iterator blocks) {
+  blocks->second.pop_front();
+  cached_bytes_ -= blocks->first;
+  --cached_blocks_;
 }
 
 void Pool::trim() {

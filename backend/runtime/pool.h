@@ -3,15 +3,17 @@
 #include <CL/opencl.hpp>
 #include <atomic>
 #include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
-#include <unordered_map>
+#include <unordered_set>
 
 #include "clarray/device.h"
 
 namespace clarray::runtime {
 
+class Allocation;
 class Queue;
 
 // One OpenCL buffer.
@@ -19,6 +21,11 @@ struct Block {
   cl::Buffer buffer;
   uint64_t bytes = 0;
   uint64_t freed_at = 0;  // by the pool's count of frees
+
+  // It is *lent* if it serves a smaller class.
+  bool is_lent() const { return wanted_bytes < bytes; }
+  uint64_t wanted_bytes = 0;
+  std::weak_ptr<Allocation> borrower;
 
   // The engine orders each use after the last one, also once the block has a new owner.
   Queue* last_queue = nullptr;
@@ -31,6 +38,10 @@ struct Block {
 };
 
 // Keeps freed buffers in size classes for reuse. Creating a buffer costs far more than a launch.
+//
+// Large classes would each keep as many blocks as they have ever needed at once. So a large array
+// borrows an idle block of a larger class, rather than take a new one. If that block or its room is
+// then needed, the engine moves the array, so a loan never costs memory.
 //
 // Arrays reserve their bytes while they are held, which is what eager execution would have in use.
 // Blocks are taken later or never, and may be kept a little longer by commands that wait.
@@ -45,8 +56,13 @@ class Pool {
   // These take block sizes. `reserve` gives false past the limit, and `take` null past the device.
   bool reserve(uint64_t bytes);
   void release(uint64_t bytes) { reserved_ -= bytes; }
-  std::unique_ptr<Block> take(uint64_t bytes);
+  std::unique_ptr<Block> take(uint64_t bytes,
+                              uint64_t most_bytes = 0);  // above `bytes`, it may lend
   void give_back(std::unique_ptr<Block> block);
+
+  // An array that should move before a block of this size is taken; any that can move. Else null.
+  std::shared_ptr<Allocation> borrower_in_way_of(uint64_t bytes);
+  std::shared_ptr<Allocation> any_borrower();
 
   // What more can be taken while staying near the most that has been reserved at once.
   uint64_t spare_bytes() const;
@@ -68,6 +84,14 @@ class Pool {
   std::atomic<bool> has_orphans{false};  // see Hold
 
  private:
+  using Cache = std::map<uint64_t, std::deque<std::unique_ptr<Block>>>;  // by size, oldest first
+
+  Cache::iterator find_cached(uint64_t bytes, uint64_t most_bytes);
+  bool has_room_for_loans(uint64_t more_bytes) const;
+  bool may_lend(uint64_t bytes) const;
+  std::shared_ptr<Allocation> least_borrower(uint64_t least_block, uint64_t below);
+  void evict_smaller_than(uint64_t bytes, uint64_t total);
+  void evict_oldest(Cache::iterator blocks);
   std::unique_ptr<Block> create(uint64_t bytes);
   uint64_t capacity() const;
   void evict_down_to(uint64_t total);
@@ -75,10 +99,11 @@ class Pool {
   cl::Context context_;
   const DeviceInfo& device_;
   std::mutex mutex_;
-  std::unordered_map<uint64_t, std::deque<std::unique_ptr<Block>>>
-      cached_;  // by size, oldest first
+  Cache cached_;
+  std::unordered_set<const Block*> lent_;
   uint64_t cached_blocks_ = 0, frees_ = 0;
   std::atomic<uint64_t> limit_, taken_{0}, reserved_{0}, cached_bytes_{0};
+  std::atomic<uint64_t> wanted_{0};  // of what is taken
   std::atomic<uint64_t> peak_reserved_{0}, proven_{0};
   std::atomic<bool> has_been_short_{false};
 };

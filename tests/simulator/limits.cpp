@@ -202,6 +202,7 @@ void enforce_limits(cl_icd_dispatch& table) {
   next = table;
   table.clCreateBuffer = create_buffer;
   table.clEnqueueReadBuffer = use_and_call<&cl_icd_dispatch::clEnqueueReadBuffer, 0>;
+  table.clEnqueueCopyBuffer = use_and_call<&cl_icd_dispatch::clEnqueueCopyBuffer, 1>;
   table.clEnqueueWriteBuffer = use_and_call<&cl_icd_dispatch::clEnqueueWriteBuffer, 0>;
   table.clEnqueueUnmapMemObject = use_and_call<&cl_icd_dispatch::clEnqueueUnmapMemObject, -1>;
   table.clEnqueueMapBuffer = map_buffer;
