@@ -99,11 +99,11 @@ Stage map_stage(const Plan& plan, const Tuning& tuning, int64_t group_size) {
     stage.groups = size / rows / shape.back() * ceil_divide(rows, plan.tile_down) *
                    ceil_divide(shape.back(), plan.tile_across);
   } else if (plan.form == Form::kMapRuns) {
-    const double weight =
-        1 + plan.command->geometry.steps / (kStepsPerElement * static_cast<double>(size));
-    const auto least = static_cast<int64_t>(static_cast<double>(tuning.least_steps) / weight);
-    const int64_t run = std::max(ceil_divide(size, tuning.busy_items), least);
-    stage.chunk = round_up(run, kRunMultiple);
+    // An element with loops of its own counts as several.
+    const double loops = plan.command->geometry.steps / static_cast<double>(size);
+    const int64_t weight = 1 + static_cast<int64_t>(loops / kStepsPerElement);
+    const int64_t run = std::max(ceil_divide(size, tuning.busy_items), tuning.least_steps / weight);
+    stage.chunk = weight > kRunMultiple ? run : round_up(run, kRunMultiple);
     stage.groups = ceil_divide(size, stage.chunk);
   } else {
     stage.groups = ceil_divide(size, group_size * plan.width);

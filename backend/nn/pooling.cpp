@@ -4,28 +4,19 @@
 
 #include "clarray/reduction.h"
 #include "clarray/ufunc.h"
-#include "clarray/views.h"
-#include "dialect/spelling.h"
 #include "nn/checks.h"
-#include "nn/window.h"
-#include "ops/builtin.h"
+#include "nn/window_map.h"
 #include "ops/reduction.h"
 #include "runtime/fail.h"
-#include "runtime/kernel_files.h"
 
 namespace clarray::nn {
 namespace {
-
-using ops::Passing;
 
 // Past this, a window is worth sharing among work-items, as a reduction does.
 constexpr int64_t kMostTapsAlone = 64;
 
 // Up to this, it is cheaper for each input to search its one window than to store the winners.
 constexpr int64_t kMostTapsSearchedAgain = 4;
-
-// A CPU takes a whole row at a time if it can vectorise that, by shuffles up to this stride.
-constexpr int64_t kLongestStrideInRows = 4;
 
 // For a device that cuts long loops. It counts each of the three nested ones, in each of 8 lanes.
 constexpr int64_t kMostTurnsOfCutLoops = 1600;
@@ -74,7 +65,7 @@ class Pooling {
     require_float(op_, "x", x);
     if (out) require(op_, "out", *out, y_shape_, dtype_);
     Array y = out ? *out : Array(y_shape_, dtype_, device_);
-    if (!suits_reduction()) return run(Part::kForward, {contiguous(x)}, y);
+    if (!suits_reduction()) return run(Part::kForward, x, y);
     return (method_ == Method::kMax ? max : mean)(windows_of(x), into(y));
   }
 
@@ -82,30 +73,30 @@ class Pooling {
     require_float(op_, "x", x);
     require(op_, "gy", gy, y_shape_, dtype_);
     const Array gx(x_shape_, dtype_, device_);
-    if (taps() <= kMostTapsSearchedAgain && windows_on_input() == 1 &&
-        !suits_rows(loops_for(Part::kGradient))) {
-      return run(Part::kGradient, {contiguous(x), contiguous(gy)}, gx);
+    const bool has_lanes = map_for(Part::kGradient).has_lanes();
+    if (taps() <= kMostTapsSearchedAgain && windows_on_input() == 1 && !has_lanes) {
+      return run(Part::kGradient, contiguous(x), contiguous(gy), gx);
     }
-    const Array winners(y_shape_, tap_dtype(), device_);
+    const Dtype integer = taps() <= UINT8_MAX + 1 ? Dtype::kUInt8 : Dtype::kInt64;
+    const Array winners(y_shape_, has_lanes && !suits_reduction() ? dtype_ : integer, device_);
     if (suits_reduction()) {
       argmax(windows_of(x), into(winners));
     } else {
-      run(Part::kWinners, {contiguous(x)}, winners);
+      run(Part::kWinners, x, winners);
     }
-    return run(Part::kGradientFromWinners, {winners, contiguous(gy)}, gx);
+    return run(Part::kGradientFromWinners, winners, contiguous(gy), gx);
   }
 
   Array average_gradient(const Array& gy) const {
     require_float(op_, "gy", gy);
     require(op_, "gy", gy, y_shape_, dtype_);
     const Array gx(x_shape_, dtype_, device_);
-    if (!is_whole_image()) return run(Part::kGradient, {contiguous(gy)}, gx);
+    if (!is_whole_image()) return run(Part::kGradient, gy, gx);
     return divide.apply({gy, taps()}, {gx, ops::widened(dtype_)});
   }
 
  private:
   int64_t taps() const { return window_.taps.product(); }
-  Dtype tap_dtype() const { return taps() <= UINT8_MAX + 1 ? Dtype::kUInt8 : Dtype::kInt64; }
 
   // The most that one input lies in.
   int64_t windows_on_input() const {
@@ -142,7 +133,7 @@ class Pooling {
     return {Dims::range(y_shape_.size(), y_shape_.size() + window_.ndim()), false, {}, out};
   }
 
-  WindowLoops loops_for(Part part) const {
+  WindowMap map_for(Part part) const {
     const int64_t turns = gathers(part) ? windows_on_input() : taps();
     if (turns > kMostTurnsOfCutLoops && devices()[device_].cuts_long_loops) {
       fail<ValueError>(
@@ -151,76 +142,29 @@ class Pooling {
           devices()[device_].name);
     }
     const auto size = static_cast<double>((gathers(part) ? x_shape_ : y_shape_).product());
-    return {window_, size * static_cast<double>(turns), device_};
+    return {window_, gathers(part) ? Side::kInputs : Side::kOutputs,
+            size * static_cast<double>(turns), device_};
   }
 
-  bool suits_rows(const WindowLoops& loops) const {
-    return loops.is_unrolled() && engine::tuning_of(device_).loops_in_runs &&
-           window_.stride.back() <= kLongestStrideInRows;
-  }
-
-  // The steps along a row (kernels/nn/pooling_body.cl) whose loops cannot leave their own rows.
-  void add_inner_steps(Part part, engine::Geometry& geometry) const {
-    const int64_t inputs = window_.inputs.back(), outputs = window_.outputs.back();
-    const int64_t taps = window_.taps.back(), stride = window_.stride.back(),
-                  pad = window_.pad.back();
-    const int64_t padded_strides = (pad + stride - 1) / stride;
-    const int64_t first = gathers(part) ? (taps - 1) / stride - pad / stride : padded_strides;
-    const int64_t end =
-        std::max<int64_t>(gathers(part) ? std::min(outputs - padded_strides, inputs / stride)
-                                        : (inputs + pad - taps + stride) / stride,
-                          0);
-    geometry.add(std::clamp<int64_t>(first, 0, end));
-    geometry.add(end);
-  }
-
-  Array run(Part part, std::vector<Operand> operands, const Array& result) const {
-    const WindowLoops loops = loops_for(part);
-    const bool by_rows = suits_rows(loops) && result.is_c_contiguous();
-    operands.emplace_back(result);
+  Array run(Part part, const Array& source, const Array& other, const Array& result) const {
+    const WindowMap map = map_for(part);
+    const auto macros = [&](bool in_lanes) -> ops::Macros {
+      return {{"PART", std::to_string(static_cast<int>(part))},
+              {"IS_MAX", ops::flag(method_ == Method::kMax)},
+              {"COUNTS_PAD", ops::flag(method_ == Method::kAverage)},
+              {"TAP", in_lanes ? "V" : "clarray_index"}};
+    };
     const std::string name =
-        fmt::format("pool{}{}{:d}_{}_{}", static_cast<int>(method_), static_cast<int>(part),
-                    by_rows, name_of(tap_dtype()), loops.name());
-    const engine::BodyPtr& body = ops::builtin_body(
-        ops::typed_name(name, dtype_), [&] { return recipe(part, by_rows, loops, operands); });
-    engine::KernelCommand command{body, result.shape(), std::move(operands)};
-    command.geometry = loops.geometry();
-    if (by_rows) {
-      command.shape.back() = 1;
-      add_inner_steps(part, command.geometry);
-    }
-    engine::submit(op_, std::move(command));
+        fmt::format("pool{}{}", static_cast<int>(method_), static_cast<int>(part));
+    map.submit(op_, {name, "nn/pooling.cl", macros}, {source, other, std::nullopt, result},
+               map.loops().geometry());
     return result;
   }
 
-  ops::Recipe recipe(Part part, bool by_rows, const WindowLoops& loops,
-                     const std::vector<Operand>& operands) const {
-    dialect::Body body;
-    body.source = loops.source();
-    const char* const element =
-        method_ == Method::kMax ? "nn/max_pooling.cl" : "nn/average_pooling.cl";
-    for (const char* file : {"nn/pooling.cl", element, "nn/pooling_body.cl"}) {
-      body.source += runtime::kernel_file(file);
-    }
-    for (const Operand& operand : operands) {
-      body.parameters.push_back({operand.dtype(), Passing::kRawInput});
-    }
-    body.parameters.back().passing = by_rows ? Passing::kRawOutput : Passing::kOutput;
-    body.uses_index = true;
-    const Dtype result = operands.back().dtype();
-    return {dtype_,
-            body,
-            {{"PART", std::to_string(static_cast<int>(part))},
-             {"GATHERS", ops::flag(gathers(part))},
-             {"BY_ROWS", ops::flag(by_rows)},
-             {"READS_TWO", ops::flag(operands.size() == 3)},
-             {"COUNTS_PAD", ops::flag(method_ == Method::kAverage)},
-             {"S", std::string(dialect::storage_type(dtype_))},
-             {"SOURCE", std::string(dialect::storage_type(operands.front().dtype()))},
-             {"RESULT", std::string(dialect::value_type(result))},
-             {"STORED_RESULT", std::string(dialect::storage_type(result))},
-             {"LOAD(pointer)", dialect::load(dtype_, "(pointer)", "0")},
-             {"STORE(to, at, value)", dialect::store(result, "to", "at", "value")}}};
+  // For a part that reads one array.
+  Array run(Part part, const Array& array, const Array& result) const {
+    const Array source = contiguous(array);
+    return run(part, source, source, result);
   }
 
   std::string_view op_;

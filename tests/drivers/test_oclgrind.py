@@ -30,6 +30,7 @@ USER_KERNELS = (
 
 # The files that each shape of kernel has no use for.
 CPU_ONLY = {"cpu_math.cl", "map_runs.cl", "reduce_columns.cl", "reduce_rows.cl", "totals.cl"}
+CPU_ONLY |= {"lanes.cl", "direct_planes.cl"}
 UNUSED = {
     "gpu": CPU_ONLY | {"blocks.cl"},
     "embedded": CPU_ONLY | {"map_tiles.cl", "tiles.cl"},

@@ -1,11 +1,11 @@
 #include "nn/convolution/direct.h"
 
-#include <fmt/core.h>
-
 #include "clarray/manipulation.h"
+#include "clarray/reduction.h"
 #include "clarray/views.h"
 #include "dialect/spelling.h"
 #include "nn/convolution/methods.h"
+#include "nn/window_map.h"
 #include "ops/builtin.h"
 #include "ops/reduction.h"
 #include "runtime/kernel_files.h"
@@ -14,51 +14,62 @@ namespace clarray::nn {
 namespace {
 
 using dialect::Passing;
-using fmt::format;
 
 // A filter with at most this many taps has the gradients of them all summed at once.
 constexpr int64_t kMostTapsAtOnce = 25;
-
-// `kind` names a part of kernels/nn/direct.cl. The operands are two raw arrays, a bias and the
-// result.
-void submit_map(std::string_view op, std::string_view kind, const WindowLoops& loops,
-                engine::Geometry geometry, std::vector<Operand> operands) {
-  const Dtype stored = operands[0].dtype(), wide = ops::widened(stored);
-  const std::string name = ops::typed_name(format("{}_{}", kind, loops.name()), stored);
-  const engine::BodyPtr& body = ops::builtin_body(name, [&] {
-    dialect::Body body{"",
-                       loops.source().append(runtime::kernel_file("nn/direct.cl")),
-                       {{stored, Passing::kRawInput},
-                        {stored, Passing::kRawInput},
-                        {wide, Passing::kInput},
-                        {wide, Passing::kOutput}},
-                       true};
-    return ops::Recipe{wide,
-                       body,
-                       {{kind, ""},
-                        {"STORED", std::string(dialect::storage_type(stored))},
-                        {"LOAD(array, at)", dialect::load(stored, "array", "at")}}};
-  });
-  const Dims shape = operands.back().array()->shape();
-  engine::submit(op,
-                 {body, shape, std::move(operands), std::nullopt, false, {}, std::move(geometry)});
-}
+constexpr int64_t kMostPlacesAtOnce = 1 << 18;
 
 Operand or_zero(const std::optional<Array>& bias) { return bias ? Operand(*bias) : Operand(0); }
 
+WindowMap map_for(const Convolution& c) {
+  return {c.window, c.pass == Pass::kTranspose ? Side::kInputs : Side::kOutputs, c.steps(),
+          c.device()};
+}
+
 void sum_over_windows(const Convolution& c) {
   const bool is_forward = c.pass == Pass::kForward;
-  const WindowLoops loops(c.window, c.steps(), c.device());
-  engine::Geometry geometry = loops.geometry();
+  const int64_t channels = is_forward ? c.channels() : c.filters();
+  const WindowMap map = map_for(c);
+  engine::Geometry geometry = map.loops().geometry();
   geometry.add_divisor(is_forward ? c.filters() : c.channels());
   geometry.add_divisor(c.groups);
-  geometry.add(is_forward ? c.channels() : c.filters());
-  submit_map(c.op, is_forward ? "DIRECT_FORWARD" : "DIRECT_TRANSPOSE", loops, std::move(geometry),
-             {is_forward ? c.x : c.y, c.w, or_zero(c.bias), c.result()});
+  geometry.add(channels);
+  const auto macros = [&](bool) {
+    return ops::Macros{{"HAS_ONE_CHANNEL", ops::flag(channels == 1)}};
+  };
+  map.submit(c.op, {channels == 1 ? "depthwise" : "direct", "nn/direct.cl", macros},
+             {is_forward ? c.x : c.y, c.w, or_zero(c.bias), c.result()}, std::move(geometry));
+}
+
+// Whether each image's part of the filter's gradient is worth an array, and is a short enough sum.
+bool suits_planes(const Convolution& c) {
+  const int64_t taps = c.window.taps.product(), places = c.window.outputs.product();
+  return taps <= kMostTapsAtOnce && c.channels() * taps <= places && places <= kMostPlacesAtOnce &&
+         map_for(c).has_lanes();
+}
+
+// On a CPU: a work-item takes a whole plane, and then a reduction adds up the batch.
+void sum_filter_gradient_by_planes(const Convolution& c) {
+  const WindowMap map = map_for(c);
+  const Array parts(Dims{c.batch()} + c.w.shape(), ops::widened(c.dtype()), c.device());
+  const std::string name = ops::typed_name("direct_planes_" + map.loops().name(), c.dtype());
+  const engine::BodyPtr& body = ops::builtin_body(name, [&] {
+    ops::Recipe recipe = map.start_recipe(c.x, c.y, true);
+    recipe.body.source += runtime::kernel_file("nn/direct_planes.cl");
+    recipe.body.parameters.push_back({parts.dtype(), Passing::kRawOutput});
+    return recipe;
+  });
+  engine::KernelCommand command{body, parts.shape().slice(0, 3), {c.x, c.y, parts}};
+  command.geometry = map.loops().geometry();
+  command.geometry.add_divisor(c.channels());
+  command.geometry.add_divisor(c.filters());
+  engine::submit(c.op, std::move(command));
+  sum(parts, {Dims{0}, false, parts.dtype(), c.w});
 }
 
 // A reduction over the batch and the outputs, for each filter and channel, and perhaps each tap.
 void sum_filter_gradient(const Convolution& c) {
+  if (suits_planes(c)) return sum_filter_gradient_by_planes(c);
   const WindowLoops loops(c.window, c.steps(), c.device());
   const int64_t taps = c.window.taps.product(), places = c.window.outputs.product();
   const int64_t at_once = loops.is_unrolled() && taps <= kMostTapsAtOnce ? taps : 1;
@@ -100,8 +111,9 @@ void sum_filter_gradient(const Convolution& c) {
 
 void add_shares(std::string_view op, const Window& window, const Array& shares,
                 const std::optional<Array>& bias, const Array& x) {
-  const WindowLoops loops(window, static_cast<double>(shares.size()), x.device());
-  submit_map(op, "DIRECT_SHARES", loops, loops.geometry(), {shares, shares, or_zero(bias), x});
+  const WindowMap map(window, Side::kInputs, static_cast<double>(shares.size()), x.device());
+  map.submit(op, {"shares", "nn/shares.cl"}, {shares, shares, or_zero(bias), x},
+             map.loops().geometry());
 }
 
 void plan_direct(const Convolution& c, Plans& plans) {
@@ -115,7 +127,8 @@ void plan_direct(const Convolution& c, Plans& plans) {
   const engine::Tuning& tuning = engine::tuning_of(c.device());
   const double least = is_filter ? 0 : static_cast<double>(tuning.busy_items / 2 * terms);
   const double turn = blas::TableInUse::of(c.device()).passes(c.dtype()).turn;
-  double seconds = launch_seconds(std::max(c.steps(), least) * turn, c.device());
+  const double share = is_filter && !suits_planes(c) ? 1 : map_for(c).share_of_steps();
+  double seconds = launch_seconds(std::max(c.steps() * share, least) * turn, c.device());
   if (is_filter) seconds += launch_seconds(0, c.device());
   plans.push_back({"direct", seconds,
                    [&c, is_filter] { is_filter ? sum_filter_gradient(c) : sum_over_windows(c); }});

@@ -11,6 +11,7 @@
 #include "engine/plan.h"
 #include "nn/convolution/methods.h"
 #include "nn/convolution/winograd_matrices.h"
+#include "nn/lanes.h"
 #include "ops/builtin.h"
 #include "ops/reduction.h"
 #include "runtime/kernel_files.h"
@@ -58,11 +59,12 @@ Matrix matrix_for(const Variant& variant, Role role) {
   return matrices.filter;
 }
 
-// `lanes` is zero for a transform that spreads patches over the matrices.
-ops::Recipe recipe_for(const Variant& variant, Role role, Dtype stored, int lanes) {
+// `written` is zero for a transform that spreads patches over the matrices.
+ops::Recipe recipe_for(const Variant& variant, Role role, Dtype stored, int written,
+                       bool in_lanes) {
   const Dtype wide = ops::widened(stored);
   const Matrix matrix =
-      lanes == 0 ? matrix_for(variant, role) : transposed(matrix_for(variant, role));
+      written == 0 ? matrix_for(variant, role) : transposed(matrix_for(variant, role));
   std::string entries, values;
   for (const std::vector<double>& row : matrix) {
     entries += "{";
@@ -70,28 +72,35 @@ ops::Recipe recipe_for(const Variant& variant, Role role, Dtype stored, int lane
       entries += format("{:#.17g}{},", entry, wide == Dtype::kFloat32 ? "f" : "");
     entries += "},";
   }
-  for (int lane = 0; lane < lanes; ++lane) values += format("{}AT({})", lane > 0 ? ", " : "", lane);
+  for (int lane = 0; lane < written; ++lane)
+    values += format("{}AT({})", lane > 0 ? ", " : "", lane);
   const std::string store =
-      lanes > 1 ? dialect::store_vector(stored, lanes, "array", "at",
-                                        format("({})({})", blas::vector_type(wide, lanes), values))
-                : dialect::store(stored, "array", "at", values);
+      written > 1
+          ? dialect::store_vector(stored, written, "array", "at",
+                                  format("({})({})", blas::vector_type(wide, written), values))
+          : dialect::store(stored, "array", "at", values);
 
-  dialect::Body body{"", std::string(runtime::kernel_file("nn/winograd.cl")), {}, true};
+  dialect::Body body{"", "", {}, true};
+  if (in_lanes) body.source = runtime::kernel_file("nn/lanes.cl");
+  body.source += runtime::kernel_file("nn/winograd.cl");
   body.parameters = {{stored, Passing::kRawInput}, {wide, Passing::kRawOutput}};
-  if (lanes > 0)
+  if (written > 0)
     body.parameters = {
         {wide, Passing::kRawInput}, {wide, Passing::kInput}, {stored, Passing::kRawOutput}};
-  return {wide,
-          body,
-          {{"SPREADS", ops::flag(lanes == 0)},
-           {"LANES", std::to_string(lanes)},
-           {"STEP", std::to_string(variant.outputs)},
-           {"TO", std::to_string(matrix.size())},
-           {"FROM", std::to_string(matrix.front().size())},
-           {"MATRIX", "{" + entries + "}"},
-           {"STORED", std::string(dialect::storage_type(stored))},
-           {"LOAD(array, at)", dialect::load(stored, "array", "at")},
-           {"STORE(array, at)", store}}};
+  const int64_t pitch = engine::power_of_two_ceil(
+      static_cast<int64_t>(written == 0 ? matrix.front().size() : matrix.size()));
+  ops::Macros macros = lane_macros(stored, in_lanes);
+  macros.insert(macros.end(), {{"SPREADS", ops::flag(written == 0)},
+                               {"WRITTEN", std::to_string(written)},
+                               {"WRITE(array, at)", store},
+                               {"STEP", std::to_string(variant.outputs)},
+                               {"TO", std::to_string(matrix.size())},
+                               {"FROM", std::to_string(matrix.front().size())},
+                               {"MATRIX", "{" + entries + "}"},
+                               {"PITCH", std::to_string(pitch)},
+                               {"PITCH_INTEGERS",
+                                format("{}{}", wide == Dtype::kFloat64 ? "long" : "int", pitch)}});
+  return {wide, body, macros};
 }
 
 class Winograd {
@@ -186,28 +195,35 @@ class Winograd {
     const Array& planes = tiling.planes;
     const bool has_vectors =
         tiling.role == Role::kOutput && !engine::tuning_of(c_.device()).loops_in_runs;
-    int lanes = has_vectors ? variant_.outputs : 1;
-    while ((planes.offset() | planes.shape().back()) % lanes != 0) lanes /= 2;
+    int written = has_vectors ? variant_.outputs : 1;
+    while ((planes.offset() | planes.shape().back()) % written != 0) written /= 2;
     const Operand bias = c_.bias ? Operand(reshape(*c_.bias, {-1, 1})) : Operand(0);
-    transform(tiling, matrices, lanes, {matrices, bias, planes});
+    transform(tiling, matrices, written, {matrices, bias, planes});
   }
 
-  void transform(const Tiling& tiling, const Array& matrices, int lanes,
+  void transform(const Tiling& tiling, const Array& matrices, int written,
                  std::vector<Operand> operands) const {
     const Array& planes = tiling.planes;
-    const std::string name = format("winograd_{}_{}_{}_{}_{}", variant_.outputs, variant_.taps,
-                                    static_cast<int>(tiling.role), lanes, name_of(c_.dtype()));
+    const int64_t columns = matrices.shape().back();
+    const bool in_lanes = engine::tuning_of(c_.device()).loops_in_runs && columns >= kLanes &&
+                          c_.window.reach() < INT32_MAX / 2;
+    const int64_t blocks = in_lanes ? ceil_divide(columns, kLanes) : columns;
+    const std::string name =
+        format("winograd_{}_{}_{}_{}{:d}_{}", variant_.outputs, variant_.taps,
+               static_cast<int>(tiling.role), written, in_lanes, name_of(c_.dtype()));
     engine::KernelCommand command{
-        ops::builtin_body(name,
-                          [&] { return recipe_for(variant_, tiling.role, c_.dtype(), lanes); }),
-        {planes.shape()[1], matrices.shape().back()},
+        ops::builtin_body(
+            name, [&] { return recipe_for(variant_, tiling.role, c_.dtype(), written, in_lanes); }),
+        {planes.shape()[1], blocks},
         std::move(operands)};
     engine::Geometry& geometry = command.geometry;
-    for (const int64_t length : {matrices.shape().back(), tiling.tiles[1], tiling.tiles[0]})
+    for (const int64_t length : {blocks, tiling.tiles[1], tiling.tiles[0]})
       geometry.add_divisor(length);
-    geometry.numbers.insert(geometry.numbers.end(),
-                            {planes.shape()[0], planes.strides()[0], planes.strides()[1],
-                             planes.shape()[2], planes.shape()[3], tiling.pad[0], tiling.pad[1]});
+    geometry.numbers.insert(
+        geometry.numbers.end(),
+        {planes.shape()[0], planes.strides()[0], planes.strides()[1], planes.shape()[2],
+         planes.shape()[3], tiling.pad[0], tiling.pad[1],
+         extent_of(planes).last + 1 - planes.offset(), planes.shape()[1] * columns, columns});
     geometry.reach = planes.size() + 2 * c_.window.reach();
     geometry.steps = kStepsForEachElement * static_cast<double>(matrices.size());
     engine::submit(c_.op, std::move(command));
