@@ -96,6 +96,17 @@ def test_losses_match_numpy(train, model, profile):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("profile", ["radeon", "vivante"])
+def test_cnn_trains_in_256_megabytes_at_the_default_batch(train, profile):
+    options = ("--model=cnn", "--batchsize=128", "--epoch=2")
+    actual, expected = train(OPENCL, *options, profile=profile), train(NUMPY, *options)
+    for name in ("main/loss", "test/main/loss"):
+        assert_allclose(actual.column(name), expected.column(name), rtol=0, atol=TOLERANCE)
+    assert "Simulated" in actual.stderr
+    assert "simulator: refused" not in actual.stderr
+
+
+@pytest.mark.slow
 def test_trained_cnn_infers_on_a_vivante(train, data):
     snapshot = train(NUMPY, "--model=cnn", "--epoch=1").folder / f"snapshot_iter_{ITERATIONS}"
     code = f"""
@@ -123,11 +134,13 @@ def test_the_benchmark_times_this_cnn():
         from clarray._bench.libraries import LOADERS
         from clarray._bench.training import networks, trainer
         kit = trainer.load_kit(LOADERS["numpy"](), "float32")
+        import chainer
         [network] = (each for each in networks.NETWORKS if each.name == "example CNN")
         twin, model = network.build(kit).predictor, runpy.run_path({str(EXAMPLE)!r})["CNN"]()
         blocks = model.block1, model.block2, model.block3
         links = [link for block in blocks for link in (block.conv, block.norm)]
-        for copy, link in zip(twin.children(), [*links, model.hidden, model.output], strict=True):
+        copies = [layer for layer in twin if isinstance(layer, chainer.Link)]
+        for copy, link in zip(copies, [*links, model.hidden, model.output], strict=True):
             for parameter, source in zip(copy.params(), link.params(), strict=True):
                 parameter.copydata(source)
         images = network.draw_batch(kit)[0][:4]
