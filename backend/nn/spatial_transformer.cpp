@@ -5,9 +5,8 @@
 #include "clarray/nn/convolution.h"
 #include "clarray/views.h"
 #include "dialect/spelling.h"
-#include "engine/plan.h"
 #include "nn/checks.h"
-#include "ops/builtin.h"
+#include "ops/exact_sum.h"
 #include "ops/reduction.h"
 #include "runtime/fail.h"
 #include "runtime/kernel_files.h"
@@ -19,11 +18,6 @@ using ops::Passing;
 using ops::widened;
 
 constexpr double kStepsPerSample = 128;
-
-// The steps of kernels/nn/exact_sum.cl.
-enum class SumStep : uint8_t { kAnnounce, kAdd, kTotal };
-
-int64_t words_of_sum(Dtype dtype) { return dtype == Dtype::kFloat64 ? 4 : 3; }
 
 const engine::BodyPtr& lattice_body(Dtype dtype) {
   return ops::builtin_body(ops::typed_name("lattice", dtype), [&] {
@@ -50,28 +44,6 @@ const engine::BodyPtr& gather_body(bool gradient, Dtype dtype) {
                        {{"GRADIENT", ops::flag(gradient)},
                         {"STORED", std::string(dialect::storage_type(dtype))},
                         {"LOAD(at)", dialect::load(dtype, "x", "(at)")}}};
-  });
-}
-
-const engine::BodyPtr& sum_body(SumStep step, Dtype dtype) {
-  const std::string name = fmt::format("pixel_sum{}", static_cast<int>(step));
-  return ops::builtin_body(ops::typed_name(name, dtype), [&] {
-    const dialect::Parameter input{dtype, Passing::kInput}, bits{Dtype::kInt32, Passing::kInput};
-    dialect::Body body;
-    body.source = runtime::kernel_file("nn/exact_sum.cl");
-    body.uses_index = true;
-    if (step == SumStep::kTotal) {
-      body.parameters = {bits, {Dtype::kUInt32, Passing::kRawInput}, {dtype, Passing::kOutput}};
-    } else {
-      body.source += runtime::kernel_file("nn/bilinear.cl");
-      body.source += runtime::kernel_file("nn/bilinear_scatter.cl");
-      body.parameters = {input, input, input, bits, {Dtype::kUInt32, Passing::kRawOutput}};
-    }
-    return ops::Recipe{dtype,
-                       body,
-                       {{"WORDS", std::to_string(words_of_sum(dtype))},
-                        {"ADDS", ops::flag(step == SumStep::kAdd)},
-                        {"TOTALS", ops::flag(step == SumStep::kTotal)}}};
   });
 }
 
@@ -104,7 +76,7 @@ Array coordinate(const Array& grid, int64_t axis) {
 // The samples that a grid takes of some images.
 class Sampling {
  public:
-  Sampling(std::string_view op, const Array& x, const Array& grid) : op_(op), grid_(grid) {
+  Sampling(std::string_view op, const Array& x, const Array& grid) : grid_(grid) {
     require_float(op, "x", x);
     if (x.ndim() != 4) {
       fail<ValueError>("{}: x must have shape (batch, channels, height, width), not {}", op,
@@ -122,33 +94,32 @@ class Sampling {
   int64_t points() const { return shape_[2] * shape_[3]; }
 
   // Runs over the samples. The body's first operands are their coordinates.
-  void run(const engine::BodyPtr& body, const std::vector<Operand>& operands,
-           std::optional<AxisSet> reduced = std::nullopt) const {
-    engine::KernelCommand command{
-        body, shape_, {coordinate(grid_, 0), coordinate(grid_, 1)}, reduced};
+  engine::KernelCommand command(const engine::BodyPtr& body,
+                                const std::vector<Operand>& operands) const {
+    engine::KernelCommand command{body, shape_, {coordinate(grid_, 0), coordinate(grid_, 1)}};
     command.operands.insert(command.operands.end(), operands.begin(), operands.end());
     command.geometry = numbers_;
     command.geometry.steps = kStepsPerSample * static_cast<double>(shape_.product());
-    engine::submit(op_, std::move(command));
+    return command;
   }
 
  private:
-  std::string_view op_;
   Array grid_;
   Dims shape_;
   engine::Geometry numbers_;
 };
 
-// A pixel takes at most one term from each point, so `bits` leaves its sum room for them all.
+// A pixel takes at most one term from each point.
 void scatter(std::string_view op, const Array& grid, const Array& gy, const Array& gx) {
+  const auto make_body = [&] {
+    dialect::Body body;
+    body.source = runtime::kernel_file("nn/bilinear.cl");
+    body.source += runtime::kernel_file("nn/bilinear_scatter.cl");
+    body.parameters.assign(3, {gx.dtype(), Passing::kInput});
+    return body;
+  };
   const Sampling sampling(op, gx, grid);
-  const int bits = 62 - engine::log2_ceil(std::max<int64_t>(sampling.points(), 1));
-  const Dtype dtype = gx.dtype();
-  const Array sums({gx.size() * words_of_sum(dtype)}, Dtype::kUInt32, gx.device());
-  engine::copy(op, sums, 0);
-  sampling.run(sum_body(SumStep::kAnnounce, dtype), {gy, bits, sums});
-  sampling.run(sum_body(SumStep::kAdd, dtype), {gy, bits, sums});
-  engine::submit(op, {sum_body(SumStep::kTotal, dtype), gx.shape(), {bits, sums, gx}});
+  ops::sum_exactly(op, "pixels", make_body, sampling.command(nullptr, {gy}), sampling.points(), gx);
 }
 
 // The sums are larger than the images, so it takes as many planes at once as the workspace holds.
@@ -156,7 +127,7 @@ Array image_gradient(std::string_view op, const Array& x, const Array& grid, con
   Array gx(x.shape(), x.dtype(), x.device());
   if (gx.size() == 0) return gx;
   const int64_t batch = x.shape()[0], channels = x.shape()[1];
-  const int64_t plane_bytes = x.size() / (batch * channels) * words_of_sum(x.dtype()) * 4;
+  const int64_t plane_bytes = x.size() / (batch * channels) * ops::exact_sum_bytes(x.dtype());
   const int64_t planes = std::max<int64_t>(workspace_limit(x.device()) / plane_bytes, 1);
   const int64_t images = std::max<int64_t>(planes / channels, 1);
   for (int64_t image = 0; image < batch; image += images) {
@@ -201,7 +172,8 @@ Array affine_grid_gradient(const Array& ggrid) {
 Array grid_sample(const Array& x, const Array& grid) {
   const Sampling sampling("grid_sample", x, grid);
   Array y(sampling.shape(), x.dtype(), x.device());
-  sampling.run(gather_body(false, x.dtype()), {contiguous(x), y});
+  engine::submit("grid_sample",
+                 sampling.command(gather_body(false, x.dtype()), {contiguous(x), y}));
   return y;
 }
 
@@ -210,8 +182,11 @@ GridSampleGradients grid_sample_gradient(const Array& x, const Array& grid, cons
   const Sampling sampling(kOp, x, grid);
   require(kOp, "gy", gy, sampling.shape(), x.dtype());
   const Array ggrid(grid.shape(), x.dtype(), x.device());
-  sampling.run(gather_body(true, x.dtype()),
-               {gy, contiguous(x), coordinate(ggrid, 0), coordinate(ggrid, 1)}, to_set({1}));
+  engine::KernelCommand command =
+      sampling.command(gather_body(true, x.dtype()),
+                       {gy, contiguous(x), coordinate(ggrid, 0), coordinate(ggrid, 1)});
+  command.reduced = to_set({1});
+  engine::submit(kOp, std::move(command));
   return {image_gradient(kOp, x, grid, gy), ggrid};
 }
 

@@ -5,6 +5,7 @@
 #include "clarray/views.h"
 #include "ops/builtin.h"
 #include "ops/casting.h"
+#include "ops/exact_sum.h"
 #include "ops/selection.h"
 #include "runtime/fail.h"
 #include "runtime/kernel_files.h"
@@ -38,7 +39,7 @@ const engine::BodyPtr& claim_body(bool resolve) {
     body.parameters = {{Dtype::kInt64, Passing::kRawInput},
                        {Dtype::kUInt32, Passing::kInput},
                        {Dtype::kUInt32, resolve ? Passing::kRawInput : Passing::kRawOutput}};
-    if (resolve) body.parameters.push_back(kLongOutput);
+    if (resolve) body.parameters.insert(body.parameters.end(), 2, kLongOutput);
     body.uses_index = true;
     return ops::Recipe{Dtype::kInt64, body, {{"RESOLVE", ops::flag(resolve)}}};
   });
@@ -76,17 +77,36 @@ class Picks {
 
   Dims shape() const { return before_ + picks_ + after_; }
 
-  Array gather() const {
-    Array result(shape(), selection_.view.dtype(), device());
-    move(false, positions(), reduced_view(selection_.view), result);
-    return result;
-  }
+  Array gather() const { return gather(positions()); }
 
   void scatter(const Array& values) const {
-    move(true, last_writes(positions()), values, reduced_view(selection_.view));
+    move(true, claims(positions()).targets, values, reduced_view(selection_.view));
+  }
+
+  // The last pick of each position sums the values of them all, and writes for them.
+  void scatter_add(const Array& values) const {
+    const auto make_body = [&] {
+      dialect::Body body;
+      body.source = runtime::kernel_file("indexing/accumulate.cl");
+      body.parameters = {kLongInput, kLongInput, kLongInput, {values.dtype(), Passing::kInput}};
+      return body;
+    };
+    const auto [targets, claimants] = claims(positions());
+    const int64_t after = after_.product();
+    const Array totals(shape(), values.dtype(), device());
+    ops::sum_exactly(
+        "scatter_add", "accumulate", make_body,
+        {nullptr, shape(), {aligned(claimants), after, picks_.product() * after, values}},
+        picks_.product(), totals);
+    move(true, targets, gather(targets) + totals, reduced_view(selection_.view));
   }
 
  private:
+  // As kernels/indexing/claim.cl resolves them.
+  struct Claims {
+    Array targets, claimants;
+  };
+
   int device() const { return selection_.view.device(); }
 
   // Flat, over the indexed axes.
@@ -101,7 +121,13 @@ class Picks {
     return result;
   }
 
-  Array last_writes(const Array& positions) const {
+  Array gather(const Array& positions) const {
+    Array result(shape(), selection_.view.dtype(), device());
+    move(false, positions, reduced_view(selection_.view), result);
+    return result;
+  }
+
+  Claims claims(const Array& positions) const {
     if (positions.size() > kMostAssignedIndices) {
       fail<ValueError>("an assignment takes at most {} indices, not {}", kMostAssignedIndices,
                        positions.size());
@@ -111,20 +137,26 @@ class Picks {
     const Array table({(int64_t{1} << bits) + 1}, Dtype::kUInt32, device());
     engine::copy("assignment", table, 0);
     const Array flat = reshape(positions, {-1});
-    Array targets(picks_, Dtype::kInt64, device());
+    const Array targets(picks_, Dtype::kInt64, device()),
+        claimants(picks_, Dtype::kInt64, device());
     engine::submit("assignment", {claim_body(false), picks_, {flat, bits, table}});
-    engine::submit("assignment", {claim_body(true), picks_, {flat, bits, table, targets}});
-    return targets;
+    engine::submit("assignment",
+                   {claim_body(true), picks_, {flat, bits, table, targets, claimants}});
+    return {targets, claimants};
+  }
+
+  // An array with an entry for each pick, as one that broadcasts to the selection.
+  Array aligned(const Array& array) const {
+    return reshape(array, picks_ + Dims::filled(after_.size(), 1));
   }
 
   void move(bool scatter, const Array& positions, const Array& from, const Array& to) const {
     const int64_t after = after_.product();
-    const Array aligned = reshape(positions, picks_ + Dims::filled(after_.size(), 1));
     const Dtype bits = bits_dtype(to.dtype());
     engine::submit(scatter ? "assignment" : "indexing",
                    {move_body(scatter, bits, (scatter ? to : from).ndim()),
                     shape(),
-                    {aligned, indexed_.product(), after, picks_.product() * after,
+                    {aligned(positions), indexed_.product(), after, picks_.product() * after,
                      reinterpret(from, bits), reinterpret(to, bits)}});
   }
 
@@ -174,6 +206,18 @@ void set_item(const Array& array, const std::vector<Index>& indices, const Opera
   if (selection.arrays.empty()) return copyto(selection.view, value, Casting::kUnsafe);
   const Picks picks(selection);
   picks.scatter(values_for(array, picks.shape(), value));
+}
+
+void scatter_add(const Array& array, const std::vector<Index>& indices, const Operand& value) {
+  const ops::Selection selection = ops::select(array, indices);
+  if (selection.arrays.empty()) {
+    add.apply({selection.view, value}, {selection.view});
+    return;
+  }
+  if (array.dtype() == Dtype::kBool) fail<TypeError>("scatter_add: the array cannot be bool");
+  ops::check_cast("scatter_add", value, array.dtype(), Casting::kSameKind);
+  const Picks picks(selection);
+  picks.scatter_add(values_for(array, picks.shape(), value));
 }
 
 Array take(const Array& array, const IndexArray& indices, std::optional<int64_t> axis,

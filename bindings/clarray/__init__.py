@@ -133,6 +133,7 @@ from clarray._routines import (
     hstack,
     isclose,
     outer,
+    pad,
     split,
     vdot,
     vstack,

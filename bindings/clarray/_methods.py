@@ -102,14 +102,6 @@ def _refuse_conversion(self: ndarray, dtype: object = None, copy: object = None)
     raise TypeError("a device array is never converted to a NumPy array implicitly; call .get()")
 
 
-def _scatter_add(self: ndarray, slices: Any, value: Any) -> None:
-    """`self[slices] += value`, for indices that give a view."""
-    target = self[slices]
-    if target.base is None or target.base is not (self if self.base is None else self.base):
-        raise NotImplementedError("scatter_add takes integers and slices, but no index arrays")
-    _core.ufuncs["add"](target, value, out=target)
-
-
 def _deepcopy(self: ndarray, memo: object) -> ndarray:
     return self.copy("K")
 
@@ -121,7 +113,6 @@ _MEMBERS = {
     "item": _item,
     "tolist": lambda self: asnumpy(self).tolist(),
     "tobytes": lambda self, order="C": asnumpy(self, order="A").tobytes(order),
-    "scatter_add": _scatter_add,
     "conj": lambda self: self,
     "flags": property(Flags),
     "data": property(lambda self: MemoryPointer(Memory(self), self._byte_offset)),

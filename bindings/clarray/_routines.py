@@ -62,6 +62,27 @@ def split(ary: ndarray, indices_or_sections: Any, axis: int = 0) -> list[ndarray
     return _core.split_at(ary, list(map(operator.index, indices_or_sections)), axis)
 
 
+def pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0) -> ndarray:
+    if mode != "constant":
+        raise NotImplementedError(f"pad: the only mode is 'constant', not {mode!r}")
+    a = asarray(array)
+    widths = numpy.broadcast_to(pad_width, (a.ndim, 2))
+    if widths.dtype.kind not in "iu":
+        raise TypeError(f"pad: the widths must be integers, not {pad_width}")
+    if (widths < 0).any():
+        raise ValueError(f"pad: the widths must not be negative, but are {pad_width}")
+    values = numpy.broadcast_to(constant_values, (a.ndim, 2)).astype(a.dtype)
+    padded = _core.empty_like(a, a.dtype, "C", (widths.sum(1, int) + a.shape).tolist())
+    # From the last axis in, since its values take the corners.
+    inner = padded
+    for axis in reversed(range(a.ndim)):
+        start = int(widths[axis, 0])
+        before, inner, after = _core.split_at(inner, [start, start + a.shape[axis]], axis)
+        before[...], after[...] = values[axis]
+    inner[...] = a
+    return padded
+
+
 def flipud(a: ndarray) -> ndarray:
     return _core.flip(a, 0)
 

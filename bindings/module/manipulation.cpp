@@ -157,6 +157,12 @@ void bind_copies(py::module_& module) {
 }  // namespace
 
 void bind_manipulation(py::module_& module) {
+  def_method(
+      "scatter_add",
+      [](const Array& array, py::handle key, py::handle value) {
+        scatter_add(array, to_indices(key, array.device()), to_assigned(value, array));
+      },
+      "slices"_a, "value"_a, "`self[slices] += value`, where repeated indices add up.");
   bind_views(module);
   bind_copies(module);
 }

@@ -3,7 +3,8 @@
 //
 // `table` is a zeroed hash table of 2^bits slots, with one more entry that flags a bad index. A
 // slot holds one more than the latest index that claims its position. The first pass fills the
-// table. The second, with RESOLVE, gives each write its position, or -1 if it must not happen.
+// table. The second, with RESOLVE, gives each write its position, or -1 if it must not happen,
+// and names the write that goes ahead in its place.
 
 uint LOCAL(first_slot)(long position, uint bits) {
   return (uint)(((ulong)position * 0x9E3779B97F4A7C15UL) >> (64 - bits));
@@ -12,14 +13,15 @@ uint LOCAL(first_slot)(long position, uint bits) {
 #if RESOLVE
 void NAME(__global const long* positions, const clarray_index* positions_layout, uint bits,
           __global const uint* table, const clarray_index* table_layout, long* target,
-          const clarray_site* site) {
+          long* claimant, const clarray_site* site) {
   const uint slots = 1u << bits;
   const long position = positions[site->index];
-  *target = -1;
+  *target = *claimant = -1;
   if (table[slots] != 0) return;
   uint slot = LOCAL(first_slot)(position, bits);
   while (positions[table[slot] - 1] != position) slot = (slot + 1) & (slots - 1);
-  if (table[slot] - 1 == site->index) *target = position;
+  *claimant = table[slot] - 1;
+  if (*claimant == site->index) *target = position;
 }
 #else
 void NAME(__global const long* positions, const clarray_index* positions_layout, uint bits,

@@ -74,6 +74,34 @@ def test_gather_and_scatter():
     check_flush(move, whole_numbers((16, 32), "float32"), whole_numbers(70, "int64") + 6)
 
 
+def test_scatter_add():
+    a = flush_with_the_end(numpy.zeros((4, 3), "float32"))
+    a.scatter_add([3, 0, 3], 1)
+    assert a[:, 2].tolist() == [1, 0, 0, 2]
+
+
+@pytest.mark.parametrize("cell", ["gru", "lstm"])
+def test_recurrent_cells(cell):
+    rnn = clarray.nn.Rnn(cell, 2, 4, bidirectional=True)
+    weights = flush_with_the_end(whole_numbers(rnn.weight_count, "float32") / 16)
+    x = flush_with_the_end(whole_numbers((4, 2), "float32"))
+    y, *_, tape = rnn.forward_training(weights, x, [3, 1])
+    assert_same(rnn.forward(weights, x, [3, 1])[0], y.get())
+    gweights = tape.backward(flush_with_the_end(y.get()))[3].get()
+    assert numpy.isfinite(gweights).all() and gweights.any()
+
+
+def test_spatial_transformer():
+    """The grid reaches a pixel beyond each side."""
+    values = whole_numbers((1, 2, 3, 3), "float32")
+    x, padded = flush_with_the_end(values), numpy.pad(values, [(0, 0), (0, 0), (1, 1), (1, 1)])
+    grid = clarray.nn.affine_grid(2 * clarray.eye(2, 3, dtype="float32")[None], (5, 5))
+    assert_same(clarray.nn.grid_sample(x, grid), padded)
+    gx, ggrid = clarray.nn.grid_sample_gradient(x, grid, flush_with_the_end(padded))
+    assert_same(gx, values)
+    assert ggrid.get().any()
+
+
 def test_bad_indices():
     a = flush_with_the_end(whole_numbers(512, "float32"))
     bad = clarray.asarray(numpy.arange(500, 600))

@@ -26,6 +26,8 @@ def test_aliases_are_the_same_module_objects(run):
             "cupyx.scipy.special": "clarray.cupyx.scipy.special",
             "cupyx": "clarray.cupyx",
             "cupy.cuda.runtime": "clarray.cuda.runtime",
+            "cupy.cuda.cudnn": "clarray.cuda.cudnn",
+            "cupy.cudnn": "clarray.cudnn",
             "cupy.cuda": "clarray.cuda",
             "cupy._util": "clarray._util",
             "cupy": "clarray",

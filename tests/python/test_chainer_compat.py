@@ -17,6 +17,7 @@ def test_chainer_takes_clarray_for_cupy_without_a_warning(tmp_path):
         import chainer.testing
         chainer.backends.cuda.check_cuda_available()
         assert chainer.get_device(0).xp is clarray
+        assert chainer.backends.cuda.cudnn_enabled
         """,
         path=[write_other_cupy(tmp_path)],
     )
@@ -37,6 +38,18 @@ def test_pooling_frees_its_graph_without_the_collector():
             assert node() is None
         """,
     )
+
+
+def test_the_cudnn_hook_can_be_turned_off():
+    process = run_code(
+        IMPORT_CHAINER,
+        """
+        chainer.backends.cuda.check_cuda_available()
+        assert not chainer.should_use_cudnn(">=auto")
+        """,
+        CHAINER_CUDNN=0,
+    )
+    assert process.stderr == ""
 
 
 def test_chainer_is_not_imported_until_asked_for():
@@ -102,6 +115,25 @@ def test_requirements_in_chainers_test_helpers():
         assert not skips("numpy>=2", "chainer")
         assert skips("numpy<2")
         assert skips("numpy", "no-such-distribution")
+        """,
+    )
+
+
+def test_chainers_test_helpers_fix_the_seed():
+    run_code(
+        IMPORT_CHAINER,
+        """
+        import chainer.testing
+
+        @chainer.testing.fix_random()
+        def test_draw(draws):
+            draws.append(clarray.random.rand(4, dtype="float32").tolist())
+
+        draws, state = [], clarray.random.get_random_state()
+        test_draw(draws)
+        test_draw(draws)
+        assert draws[0] == draws[1]
+        assert clarray.random.get_random_state() is state
         """,
     )
 

@@ -113,6 +113,16 @@ def test_link(name):
     assert_close(run(DEVICE, twin, inputs, "float32"), run(HOST, link, inputs, "float32"))
 
 
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("name", FUNCTIONS | LINKS)
+def test_without_the_cudnn_hook(name):
+    with chainer.using_config("use_cudnn", "never"):
+        if name in LINKS:
+            test_link(name)
+        else:
+            test_function(name, "float32")
+
+
 def test_batch_normalization_infers_from_its_running_statistics():
     link, twin = on_both(L.BatchNormalization(4, decay=0.5))
     for train in (True, False):

@@ -242,12 +242,3 @@ class TestIndexOutOfRangeOnTheDevice:
 def test_any_index_into_an_empty_axis_is_out_of_range():
     with pytest.raises(IndexError, match="size 0"):
         clarray.empty((0, 2), "float32")[clarray.asarray([0])].get()
-
-
-def test_scatter_add_takes_slices_and_refuses_index_arrays():
-    whole = clarray.zeros(4, "f")
-    for a in (whole, whole[1:]):
-        a.scatter_add(slice(None, 2), 1)
-        with pytest.raises(NotImplementedError, match="index arrays"):
-            a.scatter_add([0, 0], 1)
-    assert whole.tolist() == [1, 2, 1, 0]

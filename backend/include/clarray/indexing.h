@@ -33,6 +33,9 @@ Array get_item(const Array& array, const std::vector<Index>& indices);
 // One bool array may stand for all the indices if `value` is a single number.
 void set_item(const Array& array, const std::vector<Index>& indices, const Operand& value);
 
+// array[indices] += value, where repeated indices add up. The bits do not depend on their order.
+void scatter_add(const Array& array, const std::vector<Index>& indices, const Operand& value);
+
 // With no axis, from the flattened array.
 Array take(const Array& array, const IndexArray& indices,
            std::optional<int64_t> axis = std::nullopt,

@@ -76,7 +76,7 @@ def _grid(address: int, samples: TensorDescriptor) -> ndarray:
 
 
 def _blend(alpha: int, result: ndarray, beta: int, out: ndarray) -> None:
-    """out = alpha * result + beta * out, for factors at host addresses. Zero leaves `out` unread."""
+    """out = alpha * result + beta * out, for factors at host addresses."""
     if result.shape != out.shape:
         raise ValueError(f"the result has shape {result.shape}, but its descriptor {out.shape}")
     dtype = numpy.promote_types(out.dtype, numpy.float32)

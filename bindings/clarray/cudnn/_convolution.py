@@ -61,8 +61,6 @@ def convolution_backward_data(
     if d_layout or w_layout:
         x, y = _channels_first(x, d_layout), _channels_first(y, d_layout)
         W = _channels_first(W, w_layout)
-    if b is not None and b.dtype is not x.dtype:
-        b = b.astype(x.dtype, copy=False)
     nn.convolution_transpose(x, W, b, stride, pad, dilation, groups, None, y)
 
 

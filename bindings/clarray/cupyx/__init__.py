@@ -1,8 +1,15 @@
 """What CuPy keeps in `cupyx`."""
 
+from typing import Any
+
 from clarray import _core
 
 rsqrt = _core.ufuncs["rsqrt"]
+
+
+def scatter_add(a: _core.ndarray, slices: Any, value: Any) -> None:
+    """`a[slices] += value`, where repeated indices add up."""
+    a.scatter_add(slices, value)
 
 
 def get_runtime_info() -> str:

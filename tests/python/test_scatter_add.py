@@ -1,0 +1,69 @@
+"""`scatter_add`, against `numpy.add.at`."""
+
+import numpy
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import clarray
+from clarray import cupyx
+from layouts import Placed
+from reference import check_write
+from samples import DTYPES, whole_numbers
+
+ROWS, COLUMNS = numpy.array([3, 0, 3, -1, 3]), numpy.array([2, 1, 2, 2, 0])
+
+
+def check_adds(key, dtype="float32", layout="contiguous", value=None):
+    def add(xp, target, value):
+        (numpy.add.at if xp is numpy else cupyx.scatter_add)(target, key, value)
+
+    values = whole_numbers((4, 3, 5), dtype)
+    value = whole_numbers(values[key].shape, dtype, seed=1) if value is None else value
+    check_write(add, Placed(values, layout), value)
+
+
+@pytest.mark.parametrize(
+    "key", [ROWS, (slice(None), COLUMNS), (ROWS[:, None], ..., COLUMNS), ROWS[:0], slice(1, 3)]
+)
+def test_repeated_indices_add_up(key):
+    check_adds(key)
+
+
+def test_a_number_into_a_strided_view():
+    check_adds(ROWS, layout="stepped", value=2)
+
+
+@pytest.mark.parametrize(
+    "dtype",
+    [pytest.param(d, marks=[] if d == "int32" else pytest.mark.exhaustive) for d in DTYPES[1:]],
+)
+def test_dtypes(dtype):
+    check_adds(ROWS, dtype)
+
+
+def test_sums_are_accurate_and_ignore_the_order_of_their_terms():
+    generator = numpy.random.default_rng(0)
+    indices = generator.integers(7, size=100_000)
+    values = (generator.normal(size=indices.size) * 1000.0**-indices).astype("float32")
+    onward, backward = clarray.zeros((2, 7), "float32")
+    onward.scatter_add(indices, values)
+    backward.scatter_add(indices[::-1], values[::-1])
+    assert_allclose(onward.get(), numpy.bincount(indices, values), rtol=2e-7)
+    assert_array_equal(onward.get(), backward.get())
+
+
+def test_a_bad_index_adds_nothing():
+    a = clarray.zeros(3, "float32")
+    with pytest.raises(IndexError):
+        a.scatter_add(clarray.asarray([0, 3]), 1)
+        a.get()
+    assert a.tolist() == [0, 0, 0]
+
+
+def test_bad_values():
+    with pytest.raises(TypeError, match="scatter_add"):
+        clarray.zeros(3, "int32").scatter_add([0], 0.5)
+    with pytest.raises(TypeError, match="cannot be bool"):
+        clarray.zeros(3, "bool").scatter_add([0], True)
+    with pytest.raises(ValueError, match=r"\(3,\)"):
+        clarray.zeros(3, "float32").scatter_add([0, 0], clarray.zeros(3, "float32"))
