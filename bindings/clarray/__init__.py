@@ -132,6 +132,7 @@ from clarray._routines import (
     flipud,
     hstack,
     isclose,
+    meshgrid,
     outer,
     pad,
     split,

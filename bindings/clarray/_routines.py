@@ -62,6 +62,24 @@ def split(ary: ndarray, indices_or_sections: Any, axis: int = 0) -> list[ndarray
     return _core.split_at(ary, list(map(operator.index, indices_or_sections)), axis)
 
 
+def meshgrid(
+    *xi: ndarray, indexing: str = "xy", copy: bool = True, sparse: bool = False
+) -> list[ndarray]:
+    """As in CuPy, the result is a list."""
+    if indexing not in ("xy", "ij"):
+        raise ValueError(f"meshgrid: the indexing must be 'xy' or 'ij', not {indexing!r}")
+    axes = list(range(len(xi)))
+    if indexing == "xy":
+        axes[:2] = reversed(axes[:2])
+    grids = [
+        _core.reshape(x, [-1 if n == axis else 1 for n in range(len(xi))])
+        for x, axis in zip(xi, axes, strict=True)
+    ]
+    if not sparse:
+        grids = list(_core.broadcast_arrays(*grids))
+    return [grid.copy() for grid in grids] if copy else grids
+
+
 def pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0) -> ndarray:
     if mode != "constant":
         raise NotImplementedError(f"pad: the only mode is 'constant', not {mode!r}")

@@ -209,3 +209,11 @@ def test_pad(widths, values):
 def test_pad_has_one_mode():
     with pytest.raises(NotImplementedError, match="not 'edge'"):
         clarray.pad(clarray.zeros(3, "float32"), 1, "edge")
+
+
+@pytest.mark.parametrize("lengths", [(), (3,), (2, 0), (2, 3, 4)])
+@pytest.mark.parametrize(
+    "options", [{}, {"indexing": "ij", "copy": False}, {"sparse": True}, {"indexing": "yx"}]
+)
+def test_meshgrid(lengths, options):
+    check_or_refuse(lambda xp, *xi: xp.meshgrid(*xi, **options), *map(counting, zip(lengths)))
