@@ -67,6 +67,7 @@ class Row:
     figures: dict[str, float] = field(default_factory=dict)  # clarray's, as the suite defines them
     # Of a network in training, by library.
     losses: dict[str, list[float]] = field(default_factory=dict)
+    late_compiles: dict[str, int] = field(default_factory=dict)  # in the timed rounds
     pool_bytes: dict[str, int] = field(default_factory=dict)
     array_bytes: dict[str, int] = field(default_factory=dict)
     on_gpu: list[str] = field(default_factory=list)  # the libraries that were timed on one

@@ -25,6 +25,8 @@ def _cases(size: int, length: Lengths) -> list[Case]:
 def _describe(row: Row, name: str) -> str:
     times = [1e3 * each for each in row.rounds[name]]
     text = f"{1e3 * row.seconds[name]:.2f} ms ({min(times):.2f} to {max(times):.2f})"
+    if row.late_compiles[name]:
+        text += f", with {row.late_compiles[name]} late compiles"
     if name in row.pool_bytes:
         pool, arrays = row.pool_bytes[name] / 2**20, row.array_bytes[name] / 2**20
         text += f"; pool {pool:.0f} MiB, arrays {arrays:.0f} MiB"

@@ -4,7 +4,6 @@ The processes start together and compile their kernels, and then only one works 
 `op()` gives its network.
 """
 
-import math
 import multiprocessing
 import os
 from collections.abc import Callable, Iterator
@@ -24,9 +23,8 @@ _REFERENCES = ("cupy", "numpy", "torch")
 # How far a later loss may be from the reference's, as a share of how far that one has moved.
 _DRIFT = 0.05
 
-_ROUNDS = 5
-_FEWEST_STEPS_ON_GPU = 3  # in a round, so that the host can run ahead as it does in training
-_MORE_TIME = 15
+_ROUNDS = 7
+_MORE_TIME = 14
 # What all libraries together take for one network, on average.
 _CORES_FOR_A_JOB, _BYTES_FOR_A_JOB = 2, 10 * 2**30
 
@@ -96,6 +94,7 @@ def _measure(row: Row, team: list[_Worker], seconds: float) -> None:
                     action(worker, worker.library.name)
 
     steps: dict[str, int] = {}
+    compiled: dict[str, int] = {}
 
     def read_losses(worker: _Worker, name: str) -> None:
         row.losses[name] = worker.ask(Trainer.first_losses)
@@ -103,17 +102,18 @@ def _measure(row: Row, team: list[_Worker], seconds: float) -> None:
     def prepare(worker: _Worker, name: str) -> None:
         reference = next((peer for peer in _REFERENCES if peer in row.losses), name)
         check_losses(row.losses[name], row.losses[reference], row.dtype)
-        fewest = _FEWEST_STEPS_ON_GPU if worker.library.on_gpu else 1
-        steps[name] = max(fewest, math.floor(seconds / _ROUNDS / worker.ask(Trainer.warm_up)))
+        steps[name] = worker.ask(Trainer.warm_up, seconds / _ROUNDS)
+        compiled[name] = worker.ask(Trainer.compile_count)
 
     def time_round(worker: _Worker, name: str) -> None:
         row.rounds.setdefault(name, []).append(worker.ask(Trainer.time, steps[name]))
 
-    def read_memory(worker: _Worker, name: str) -> None:
+    def read_counts(worker: _Worker, name: str) -> None:
+        row.late_compiles[name] = worker.ask(Trainer.compile_count) - compiled[name]
         pool, arrays = worker.ask(Trainer.memory)
         if pool:
             row.pool_bytes[name], row.array_bytes[name] = pool, arrays
 
-    for action in read_losses, prepare, *[time_round] * _ROUNDS, read_memory:
+    for action in read_losses, prepare, *[time_round] * _ROUNDS, read_counts:
         for_each(action)
     row.rounds = {name: times for name, times in row.rounds.items() if name not in row.outcomes}

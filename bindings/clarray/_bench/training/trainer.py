@@ -1,6 +1,7 @@
 """One network in training on one library. Chainer takes one `cupy` in a process."""
 
 import functools
+import warnings
 from dataclasses import replace
 
 import clarray
@@ -11,6 +12,9 @@ from clarray._bench.training.networks import Network
 from clarray.chainer._compat import enable_chainer
 
 _CHECKED_STEPS = 3
+_FEWEST_STEPS_ON_GPU = 3  # in a round, so that the host can run ahead as it does in training
+# Which ops share a launch depends on the clock, so clarray meets some groups only after many steps.
+_QUIET_ROUNDS, _QUIET_ROUNDS_IF_FUSING, _MOST_WARM_ROUNDS = 2, 6, 30
 
 
 def load_kit(library: Library, dtype: str) -> Kit:
@@ -18,6 +22,7 @@ def load_kit(library: Library, dtype: str) -> Kit:
         from clarray._bench.training.torch_kit import TorchKit
 
         return TorchKit(dtype)
+    warnings.filterwarnings("ignore", "cuDNN is not enabled")  # CuPy 14 has no way to use it
     enable_chainer()
     if library.is_ours:
         clarray.alias_cupy()
@@ -47,11 +52,26 @@ class Trainer:
             self._losses.append(float(self._loop.run()[1]))
         return self._losses
 
-    def warm_up(self) -> float:
-        """Returns the seconds of a step."""
+    def warm_up(self, seconds: float) -> int:
+        """Trains until no kernel is compiled and the pool stops growing, or for a bounded time.
+
+        Returns the number of steps for a round of about `seconds`.
+        """
         self._model.dropout = self._network.dropout
-        self._loop.warm_up()
-        return self.time(1)
+        on_gpu = self.library.on_gpu
+        steps = _FEWEST_STEPS_ON_GPU if on_gpu else 1
+        wanted = _QUIET_ROUNDS_IF_FUSING if on_gpu and self.library.is_ours else _QUIET_ROUNDS
+        quiet = 0
+        for _ in range(_MOST_WARM_ROUNDS):
+            before = self.compile_count(), self._pool_bytes
+            each = self.time(steps)
+            quiet = quiet + 1 if (self.compile_count(), self._pool_bytes) == before else 0
+            if quiet == wanted:
+                break
+        return max(steps, int(seconds / each))
+
+    def compile_count(self) -> int:
+        return self.library.compile_count() if self.library.compile_count else 0
 
     def time(self, steps: int) -> float:
         seconds = self._loop.run(steps)[0]
