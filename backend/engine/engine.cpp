@@ -291,8 +291,9 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
 }
 
 bool Engine::end_loans() {
-  const Lock lock = runtime::lock_patiently(mutex_);
-  return call_in_loans(context_.pool());
+  const runtime::Blocking blocking;
+  const std::lock_guard lock(mutex_);
+  return call_in_loans(context_.pool(), *context_.current_queue());
 }
 
 // The moves need room, and then free more.

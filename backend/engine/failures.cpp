@@ -33,9 +33,9 @@ void Failure::report(runtime::Pool& pool) const {
   pool.fail_for_room(message.substr(0, message.find(':')));
 }
 
-void spoil(const Array& array, const std::string& reason) {
-  array.allocation().failure = reason;
-  array.allocation().is_spoiled = true;
+void spoil(runtime::Allocation& allocation, const std::string& reason) {
+  allocation.failure = reason;
+  allocation.is_spoiled = true;
 }
 
 void refuse_if_spoiled(const Array& array) {

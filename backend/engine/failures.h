@@ -26,7 +26,7 @@ struct Failure {
   bool is_compile_error = false;
 };
 
-void spoil(const Array& array, const std::string& reason);
+void spoil(runtime::Allocation& allocation, const std::string& reason);
 
 // Throws DeviceError if a command that was to write the array's memory never ran.
 void refuse_if_spoiled(const Array& array);

@@ -1,5 +1,6 @@
 #include "engine/placement.h"
 
+#include "engine/failures.h"
 #include "runtime/fail.h"
 #include "runtime/status.h"
 
@@ -27,6 +28,25 @@ void move_out(runtime::Allocation& borrower, uint64_t most_bytes, runtime::Pool&
   borrower.set_block(std::move(block));
 }
 
+// For when other programs have filled the device. The array gives up more than it then asks for.
+void move_through_host(runtime::Allocation& borrower, runtime::Queue& queue, runtime::Pool& pool) {
+  std::vector<std::byte> host(borrower.bytes());
+  check(clEnqueueReadBuffer(queue.handle().get(), claim(borrower, queue), CL_TRUE, 0, host.size(),
+                            host.data(), 0, nullptr, nullptr),
+        "clEnqueueReadBuffer");
+  borrower.free_block();
+  pool.trim();
+  try {
+    borrower.set_block(pool.take(borrower.block_bytes()));
+    if (borrower.block() == nullptr) pool.fail_to_allocate(borrower.bytes());
+    check(clEnqueueWriteBuffer(queue.handle().get(), claim(borrower, queue), CL_TRUE, 0,
+                               host.size(), host.data(), 0, nullptr, nullptr),
+          "clEnqueueWriteBuffer");
+  } catch (const Error& error) {
+    spoil(borrower, error.what());
+  }
+}
+
 }  // namespace
 
 void place(runtime::Allocation& allocation, runtime::Pool& pool) {
@@ -38,14 +58,16 @@ void place(runtime::Allocation& allocation, runtime::Pool& pool) {
   if (allocation.block() == nullptr) pool.fail_to_allocate(allocation.bytes());
 }
 
-bool call_in_loans(runtime::Pool& pool) {
+bool call_in_loans(runtime::Pool& pool, runtime::Queue& queue) {
   bool has_moved = false;
-  try {
-    while (const auto borrower = pool.any_borrower()) {
+  while (const auto borrower = pool.any_borrower()) {
+    try {
       move_out(*borrower, borrower->block_bytes(), pool);
-      has_moved = true;
+    } catch (const Error&) {
+      if (!Failure::current().lacks_memory) throw;
+      move_through_host(*borrower, queue, pool);
     }
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the rest stay, and nothing is lost
+    has_moved = true;
   }
   return has_moved;
 }

@@ -11,8 +11,9 @@ namespace clarray::engine {
 // Other arrays may move, so place all of a command's before claiming any.
 void place(runtime::Allocation& allocation, runtime::Pool& pool);
 
-// Moves every array that it can to a block of its own size, and returns whether any moved.
-bool call_in_loans(runtime::Pool& pool);
+// Moves every borrower that is not mapped to a block of its own size. Returns whether there was
+// one.
+bool call_in_loans(runtime::Pool& pool, runtime::Queue& queue);
 
 // Makes `queue` wait for the memory's last use, and gives its buffer.
 cl_mem claim(runtime::Allocation& allocation, runtime::Queue& queue);

@@ -36,7 +36,7 @@ void Engine::return_to_window() {
 void Engine::abandon(const std::string& reason) {
   for_sources(*ready_.front(), [&](const Pending& source) {
     source.command.for_arrays([&](size_t, const Array& array, Passing passing) {
-      if (is_written(passing)) spoil(array, reason);
+      if (is_written(passing)) spoil(array.allocation(), reason);
     });
   });
   ready_.pop_front();

@@ -115,8 +115,44 @@ def test_cache_follows_the_peak_when_sizes_keep_growing():
         import clarray
         for megabytes in range(1, 60):
             clarray.zeros(megabytes * 2**20, "u1")[0].get()
-        assert 100 * 2**20 < clarray.get_default_memory_pool().total_bytes() <= 3 * 60 * 2**20
+        assert clarray.get_default_memory_pool().total_bytes() <= 67 * 2**20
     """)
+
+
+def test_idle_block_is_lent_and_called_in(pool):
+    pool.free_all_blocks()
+    start = pool.total_bytes()
+    leave_in_cache(16)
+    small = clarray.arange(MEGABYTE // 2, dtype="i")
+    assert pool.total_bytes() - start == 16 * MEGABYTE
+    large = clarray.ones(16 * MEGABYTE, "u1")
+    assert pool.total_bytes() - start == 18 * MEGABYTE
+    assert_array_equal(small.get(), numpy.arange(MEGABYTE // 2))
+    assert large.get().all()
+
+
+def test_freeing_the_cache_calls_in_loans(pool):
+    pool.free_all_blocks()
+    leave_in_cache(16)
+    small = clarray.arange(MEGABYTE // 2, dtype="i")
+    pool.free_all_blocks()
+    assert pool.total_bytes() == pool.used_bytes()
+    assert_array_equal(small.get(), numpy.arange(MEGABYTE // 2))
+
+
+@pytest.mark.parametrize(("held_by_others", "count"), [(0, 480), (150, 190)])
+def test_loans_never_cost_memory(held_by_others, count):
+    code = f"""
+        import numpy, clarray, simulator
+        simulator.hold_memory({held_by_others} * 2**20)
+        clarray.ones(60 * 2**20, "u1")[0].get()
+        borrower = clarray.arange(2**19, dtype="i")
+        clarray.flush()
+        too_small_to_borrow = [clarray.ones(2**19, "u1") for _ in range({count})]
+        assert (borrower.get() == numpy.arange(2**19)).all()
+        assert all(int(array[-1]) == 1 for array in too_small_to_borrow)
+    """
+    run_code(code, **simulated("radeon"))
 
 
 def test_cache_is_given_back_when_the_driver_fails_late(tmp_path):

@@ -86,6 +86,14 @@ cl_int use_and_call(cl_command_queue queue, cl_mem buffer, Rest... rest) {
   return status != CL_SUCCESS ? status : (next.*kCall)(queue, buffer, rest...);
 }
 
+template <typename... Rest>
+cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, Rest... rest) {
+  const cl_int status = use(to, 0);
+  return status != CL_SUCCESS
+             ? status
+             : use_and_call<&cl_icd_dispatch::clEnqueueCopyBuffer, 0>(queue, from, to, rest...);
+}
+
 void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
                  size_t offset, size_t bytes, cl_uint count, const cl_event* events,
                  cl_event* event, cl_int* status) {
@@ -202,7 +210,7 @@ void enforce_limits(cl_icd_dispatch& table) {
   next = table;
   table.clCreateBuffer = create_buffer;
   table.clEnqueueReadBuffer = use_and_call<&cl_icd_dispatch::clEnqueueReadBuffer, 0>;
-  table.clEnqueueCopyBuffer = use_and_call<&cl_icd_dispatch::clEnqueueCopyBuffer, 1>;
+  table.clEnqueueCopyBuffer = copy_buffer;
   table.clEnqueueWriteBuffer = use_and_call<&cl_icd_dispatch::clEnqueueWriteBuffer, 0>;
   table.clEnqueueUnmapMemObject = use_and_call<&cl_icd_dispatch::clEnqueueUnmapMemObject, -1>;
   table.clEnqueueMapBuffer = map_buffer;

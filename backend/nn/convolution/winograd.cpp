@@ -34,6 +34,9 @@ struct Variant {
 // Larger tiles would cost float32 too much accuracy.
 constexpr Variant kVariants[] = {{4, 3, "winograd 4"}, {2, 3, "winograd 2"}, {4, 5, "winograd 4"}};
 
+// The last transform magnifies the rounding of the sums.
+constexpr int64_t kLongestSum = 4096;
+
 enum class Role : uint8_t { kInput, kFilter, kFlippedFilter, kOutput };
 
 // Planes of (images, channels, height, width), cut into tiles. The filters of a group count as its
@@ -132,6 +135,8 @@ class Winograd {
     blas::TableInUse& table = blas::TableInUse::of(c_.device());
     choice_ = table.choose(sizes, wide_, blas::Reading::kStrided);
     if (!choice_) return std::nullopt;
+    choice_->cut.chunk =
+        std::min(choice_->cut.chunk, engine::round_up(kLongestSum, choice_->tile.depth));
     const double element = table.passes(wide_).transform * static_cast<double>(matrices_);
     const auto transform = [&](int64_t elements) {
       return launch_seconds(static_cast<double>(elements) * element, c_.device());
