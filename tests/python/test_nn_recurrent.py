@@ -99,15 +99,9 @@ def test_dropout_between_layers():
     Case("lstm", layers=3).check(dropout=0.4)
 
 
-@pytest.mark.parametrize(
-    ("cell", "dtype"),
-    [
-        pytest.param(cell, dtype, marks=[] if (cell, dtype) == ("lstm", "float16") else exhaustive)
-        for cell in GATES
-        for dtype in FLOATS
-        if dtype != "float32"
-    ],
-)
+@exhaustive
+@pytest.mark.parametrize("dtype", [dtype for dtype in FLOATS if dtype != "float32"])
+@pytest.mark.parametrize("cell", GATES)
 def test_other_precisions(cell, dtype):
     Case(cell, dtype).check(dropout=0.3)
 
@@ -120,7 +114,8 @@ def test_sequences_outside_a_step_keep_their_state(cell, sizes):
     Case(cell, sizes=sizes).check()
 
 
-@pytest.mark.parametrize("cell", [pytest.param(cell, marks=exhaustive) for cell in GATES])
+@exhaustive
+@pytest.mark.parametrize("cell", GATES)
 @pytest.mark.parametrize(("hidden", "directions"), [(1, 2), (67, 2), (256, 1)])
 def test_long_and_wide(cell, hidden, directions):
     sizes = (33,) * 40 + tuple(range(33, 0, -1))
@@ -130,6 +125,7 @@ def test_long_and_wide(cell, hidden, directions):
     assert_same_bits(case.run(0.2), case.run(0.2))
 
 
+@exhaustive
 def test_weights_may_be_wider_than_the_data():
     case = Case("lstm", "float16")
     case.weights = case.weights.astype("float32")
@@ -166,6 +162,7 @@ def test_what_is_absent_counts_as_zeros_and_a_tape_serves_twice():
     assert_same_bits(tape.backward(gy), tape.backward(gy, zeros, zeros))
 
 
+@exhaustive
 def test_no_time_steps():
     case = Case("lstm", sizes=())
     y, h, c, gx, gh, gc, *gweights = case.run()

@@ -109,6 +109,7 @@ def test_places_that_are_not_finite():
     assert numpy.isfinite(gx).all()
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("limit", [0, 900, 1300])
 def test_a_small_workspace_changes_no_bit(limit):
     expected = sample(*inputs())
@@ -119,6 +120,7 @@ def test_a_small_workspace_changes_no_bit(limit):
         nn.set_workspace_limit(None)
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("images", "size"),
     [

@@ -22,21 +22,20 @@ def check_adds(key, dtype="float32", layout="contiguous", value=None):
     check_write(add, Placed(values, layout), value)
 
 
-@pytest.mark.parametrize(
-    "key", [ROWS, (slice(None), COLUMNS), (ROWS[:, None], ..., COLUMNS), ROWS[:0], slice(1, 3)]
-)
+@pytest.mark.parametrize("key", [(slice(None), COLUMNS), slice(1, 3)])
 def test_repeated_indices_add_up(key):
     check_adds(key)
 
 
-def test_a_number_into_a_strided_view():
-    check_adds(ROWS, layout="stepped", value=2)
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("key", [ROWS, (ROWS[:, None], ..., COLUMNS), ROWS[:0]])
+@pytest.mark.parametrize("value", [None, 2])
+def test_other_indices_into_a_strided_view(key, value):
+    check_adds(key, layout="stepped", value=value)
 
 
-@pytest.mark.parametrize(
-    "dtype",
-    [pytest.param(d, marks=[] if d == "int32" else pytest.mark.exhaustive) for d in DTYPES[1:]],
-)
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("dtype", [dtype for dtype in DTYPES if dtype != "bool"])
 def test_dtypes(dtype):
     check_adds(ROWS, dtype)
 
