@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "engine/placement.h"
 #include "runtime/events.h"
 #include "runtime/fail.h"
 #include "runtime/fork.h"
@@ -27,6 +28,7 @@ Engine& Engine::of(int device) {
 Engine::Engine(int device)
     : context_(runtime::Context::of(device)),
       tuning_(tuning_for(context_.info())),
+      shelf_(context_.pool()),
       watcher_([this] { return look_at_window(); }),
       lookout_(tuning_),
       scheduler_(tuning_),
@@ -59,6 +61,32 @@ bool Engine::must_run_now(const KernelCommand& command) const {
   return overwrites && context_.pool().is_unproven();
 }
 
+// The shelf may lack room for an array, and cannot make any under the window's lock.
+template <typename Function>
+void Engine::add_to_window(const Function& function) {
+  for (const bool is_last : {false, true}) {
+    try {
+      while (!window_.add(function))
+        flush({Request::kRoom, window_.last_serial() - kYoungCommands});
+      return;
+    } catch (const Shelf::NoRoom& lack) {
+      if (is_last) context_.pool().fail_to_allocate(lack.bytes);
+    }
+    context_.reclaim_memory();
+  }
+}
+
+void Engine::keep_in_memory(const Array& array, bool is_written) {
+  if (!array.allocation().is_in_recipe) return;
+  add_to_window([&](const auto& add) {
+    shelf_.give_up(array, is_written, context_.current_queue().get(), add);
+  });
+}
+
+void Engine::free_shelved_blocks() {
+  if (shelf_.has_blocks_to_free()) window_.edit([&](Commands&) { shelf_.free_blocks(); });
+}
+
 void Engine::run(std::string_view op, KernelCommand command) {
   check_inputs(command);
   const bool runs_now = must_run_now(command);
@@ -69,7 +97,8 @@ void Engine::run(std::string_view op, KernelCommand command) {
                                                           command.reduced,
                                                           false,
                                                           command.grid,
-                                                          std::move(command.geometry)},
+                                                          std::move(command.geometry),
+                                                          command.is_worth_recomputing},
                                                          context_.current_queue().get()});
   pending->command.operands.reserve(command.operands.size());
   for (const Operand& operand : command.operands) {
@@ -78,7 +107,9 @@ void Engine::run(std::string_view op, KernelCommand command) {
   }
   if (pending->command.body->may_fault) pending->inbox = own_inbox();
 
-  while (!window_.add(pending)) flush({Request::kRoom, window_.last_serial() - kYoungCommands});
+  add_to_window([&](const auto& add) {
+    shelf_.concerns(pending->command) ? shelf_.admit(pending, add) : add(pending);
+  });
   if (!runs_now && watcher_.wake()) return;
   try {
     flush();
@@ -116,6 +147,7 @@ void Engine::flush(const Request& request) {
   }
   if (request.reports()) is_stalled_ = false;
   for (bool may_schedule = true;;) {
+    free_shelved_blocks();
     if (!ready_.empty()) {
       if (!advance(lock, request)) return;
     } else if (!std::exchange(may_schedule, request.is_whole()) || !schedule(request)) {
@@ -226,12 +258,14 @@ void Engine::enqueue_with_retry(const Enqueue& enqueue) {
       failure = Failure::current();
     }
     if (is_last || !failure.lacks_memory) failure.report(context_.pool());
-    context_.reclaim_memory();
+    reclaim_memory();
   }
 }
 
 void Engine::run(std::string_view op, const OpaqueCommand& command) {
   runtime::Queue& queue = *context_.current_queue();
+  for (const Array& array : command.reads) keep_in_memory(array, false);
+  for (const Array& array : command.writes) keep_in_memory(array, true);
   flush({Request::kRead, window_.last_serial(), true, &queue});
   const cl::Event backlog = with_launcher(
       [&](Launcher&) { return queue.admit(command.steps / tuning_.steps_per_launch); });
@@ -241,7 +275,10 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
     timeline.prepare(queue);
     for (const Array& array : command.reads) refuse_if_spoiled(array);
     for (const std::vector<Array>* arrays : {&command.reads, &command.writes}) {
-      for (const Array& array : *arrays) Launcher::claim(array.allocation(), queue);
+      for (const Array& array : *arrays) place(array.allocation(), context_.pool());
+    }
+    for (const std::vector<Array>* arrays : {&command.reads, &command.writes}) {
+      for (const Array& array : *arrays) claim(array.allocation(), queue);
     }
     const bool is_timed = timeline.is_on() && !op.empty();
     const cl::Event before = is_timed ? queue.mark() : cl::Event();
@@ -251,6 +288,17 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
     if (is_timed) timeline.add(std::string(op), 1, queue, before, queue.mark());
   });
   queue.flush();
+}
+
+bool Engine::end_loans() {
+  const Lock lock = runtime::lock_patiently(mutex_);
+  return call_in_loans(context_.pool());
+}
+
+// The moves need room, and then free more.
+void Engine::reclaim_memory() {
+  context_.reclaim_memory();
+  if (end_loans()) context_.reclaim_memory();
 }
 
 int64_t Engine::compile_count() {
@@ -275,7 +323,7 @@ void Engine::collect_fault() {
   const runtime::Blocking blocking;
   const std::lock_guard reading(mutex_);
   FaultRecord fault{};
-  Launcher::claim(&record, queue);
+  claim(&record, queue);
   const cl::CommandQueue& handle = queue.handle();
   check(handle.enqueueReadBuffer(record.buffer, CL_TRUE, 0, sizeof(fault), &fault),
         "clEnqueueReadBuffer");
@@ -295,7 +343,8 @@ std::byte* Engine::map(const Array& array) {
     refuse_if_spoiled(array);
     if (allocation.map_count == 0) {
       runtime::Queue& queue = *context_.current_queue();
-      Launcher::claim(allocation, queue);
+      place(allocation, context_.pool());
+      claim(allocation, queue);
       runtime::Block& block = *allocation.block();
       block.mapped = queue.map(block.buffer, CL_MAP_READ | CL_MAP_WRITE, 0, block.bytes);
     }

@@ -8,6 +8,7 @@
 #include "engine/launcher.h"
 #include "engine/lookout.h"
 #include "engine/scheduler.h"
+#include "engine/shelf.h"
 #include "engine/watcher.h"
 #include "engine/window.h"
 
@@ -36,9 +37,15 @@ class Engine {
   // only if some kernel could have found one.
   void raise_faults();
 
+  // Keeps an array off the shelf, for a use that is no kernel's.
+  void keep_in_memory(const Array& array, bool is_written);
+
   // Lends the host memory that is not in use, and refuses commands on it until the last `unmap`.
   std::byte* map(const Array& array);
   void unmap(const Array& array) noexcept;
+
+  // Moves arrays out of the blocks that they have borrowed, and returns whether any moved.
+  bool end_loans();
 
   int64_t compile_count();
 
@@ -71,6 +78,7 @@ class Engine {
 
   void check_inputs(const KernelCommand& command);
   bool must_run_now(const KernelCommand& command) const;
+  void free_shelved_blocks();
   void flush(const Request& request);
   bool schedule(const Request& request);
   bool advance(Lock& lock, const Request& request);
@@ -78,6 +86,10 @@ class Engine {
   void enqueue_next(Launch& launch, const Request& request);
   bool look_at_window();
   void collect_fault();
+  void reclaim_memory();
+
+  template <typename Function>
+  void add_to_window(const Function& function);
 
   template <typename Enqueue>
   void enqueue_with_retry(const Enqueue& enqueue);
@@ -92,6 +104,7 @@ class Engine {
   runtime::Context& context_;
   Tuning tuning_;
   Window window_;
+  Shelf shelf_;
   Watcher watcher_;
   Lookout lookout_;
   std::atomic<bool> has_launches_{false};

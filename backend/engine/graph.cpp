@@ -22,7 +22,8 @@ void find_memories(Graph& graph, const Commands& commands) {
     for_arrays(graph, node, [&](const Array& array, Passing, Graph::Use& use) {
       runtime::Allocation* allocation = &array.allocation();
       const auto [entry, is_new] = numbers.try_emplace(allocation, graph.memories.size());
-      if (is_new) graph.memories.push_back({allocation, allocation->is_held()});
+      if (is_new)
+        graph.memories.push_back({allocation, allocation->is_held() && !allocation->is_shelved()});
       use.memory = entry->second;
     });
   }
@@ -66,7 +67,7 @@ void find_dependencies(Graph& graph, int node) {
   Graph::Node& self = graph.nodes[node];
   for_arrays(graph, node, [&](const Array& array, Passing passing, Graph::Use& use) {
     const bool is_elementwise =
-        !is_raw(passing) &&
+        !is_raw(passing) && passing != Passing::kResultInput &&
         !(is_written(passing) && (command.reduced || may_repeat_elements(array)));
     use.place = find_place(graph, use.memory, array, is_elementwise ? &command.shape : nullptr);
     if (is_read(passing)) use.producer = graph.places[use.place].last_writer;
