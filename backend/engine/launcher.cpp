@@ -1,5 +1,6 @@
 #include "engine/launcher.h"
 
+#include "clarray/error.h"
 #include "engine/placement.h"
 #include "runtime/status.h"
 
