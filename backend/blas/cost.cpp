@@ -160,8 +160,8 @@ Speed estimate_speed(const Tile& tile, int device) {
   if (tile.family == Family::kBlocks) {
     const double loads = 1.0 / tile.item_rows + static_cast<double>(tile.lanes) / tile.item_columns;
     const double busy = step * 16 / tile.lanes * std::max(1.0, 0.8 + 0.4 * loads);
-    if (tuning.loops_in_runs) return {call, busy, busy / 100, 20 * step, 1.5 * byte, 40 * step, 1};
-    return {call, busy, 4 * busy, 4 * busy, byte / 8, 4 * busy, kMostResident};
+    if (tuning.loops_in_runs) return {call, busy, busy / 100, 20 * step, 1.5 * byte, 1, {4, 6}};
+    return {call, busy, 4 * busy, 4 * busy, byte / 8, kMostResident, {2, 2}};
   }
   const int item_sums = tile.item_rows * tile.item_columns;
   const double busy = step * 0.27 * (1 + 11.0 / tile.rows + 11.0 / tile.columns);
@@ -170,8 +170,8 @@ Speed estimate_speed(const Tile& tile, int device) {
           busy * 160 / tile.group_size,
           busy * (12 + 10 * tile.slices()),
           tile.is_clblast() ? 8 * byte : 2 * byte,
-          4 * step,
-          std::clamp(32768 / (item_sums * tile.group_size), 1, kMostResident)};
+          std::clamp(32768 / (item_sums * tile.group_size), 1, kMostResident),
+          {1 + 8.0 / tile.rows, 1 + 12.0 / tile.rows}};
 }
 
 PassSpeed estimate_pass_speed(int device) {
@@ -181,13 +181,14 @@ PassSpeed estimate_pass_speed(int device) {
   return {6 * step, 3 * byte, 3 * byte};
 }
 
-Entry gathering(Entry entry, int device) {
+Entry gathering(Entry entry, bool along_terms, int device) {
   Speed& speed = entry.speed;
+  const double factor = speed.gathering[along_terms ? 1 : 0];
   if (engine::tuning_of(device).loops_in_runs) {
-    speed.operand += speed.gather / devices()[device].compute_units;
+    speed.operand *= factor;
   } else {
-    speed.busy += speed.gather / entry.tile.rows;
-    speed.lone += speed.gather / entry.tile.rows;
+    speed.busy *= factor;
+    speed.lone *= factor;
   }
   return entry;
 }

@@ -25,8 +25,11 @@ struct Speed {
   double lone;     // the same for a work-group that only waits; the two add in quadrature
   double finish;   // for each sum, to start and store it
   double operand;  // for each element of the operands
-  double gather;   // more on a unit, for each element that it gathers from a window
   int resident;    // the work-groups that a unit holds at once
+
+  // How many times slower it is when it gathers a factor along its lines, and along its terms. A
+  // CPU is so only as it packs.
+  std::array<double, 2> gathering{1, 1};
 };
 
 inline constexpr int kMostResident = 8;
@@ -44,7 +47,7 @@ struct Entry {
 };
 
 // The entry as it is when the right factor is gathered.
-Entry gathering(Entry entry, int device);
+Entry gathering(Entry entry, bool along_terms, int device);
 
 // The seconds that the whole device takes in a convolution's other kernels.
 struct PassSpeed {
@@ -52,6 +55,9 @@ struct PassSpeed {
   double share;      // for each share that a transpose adds up
   double transform;  // for each element of one of Winograd's matrices
 };
+
+inline constexpr std::pair<const char*, double PassSpeed::*> kPassTimes[] = {
+    {"turn", &PassSpeed::turn}, {"share", &PassSpeed::share}, {"transform", &PassSpeed::transform}};
 
 // How a product is shared out.
 struct Cut {

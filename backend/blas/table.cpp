@@ -25,9 +25,11 @@ std::optional<Choice> choose(const std::vector<Entry>& entries, const Sizes& siz
   std::optional<Choice> best;
   for (const Entry& entry : entries) {
     if (entry.tile.is_clblast() && reading != Reading::kForClblastToo) continue;
+    const bool gathers = reading >= Reading::kGatheredLines;
     const Choice choice{
         entry.tile,
-        best_cut(reading == Reading::kGathered ? gathering(entry, device) : entry, sizes, device)};
+        best_cut(gathers ? gathering(entry, reading == Reading::kGatheredTerms, device) : entry,
+                 sizes, device)};
     if (!best || choice.score() < best->score()) best = choice;
   }
   return best;
@@ -36,14 +38,12 @@ std::optional<Choice> choose(const std::vector<Entry>& entries, const Sizes& siz
 TableInUse& TableInUse::of(int device) { return runtime::per_device<TableInUse>(device); }
 
 // A list that was saved empty stays so: the tuner found no tile that is right.
-TableInUse::TableInUse(int device)
-    : device_(device), table_(load_table(devices()[device]).value_or(Table{{}, {true, true}})) {
+TableInUse::TableInUse(int device) : device_(device), table_(load_table(device)) {
   for (const Dtype dtype : kTunedDtypes) {
     std::vector<Entry>& entries = table_.entries(dtype);
     bool& is_untuned = table_.is_untuned[Table::place(dtype)];
     if (entries.empty() && !is_untuned) continue;
     remove_tiles(entries, [&](const Tile& tile) { return !tile.suits(device, dtype); });
-    for (Entry& entry : entries) entry.speed.gather = estimate_speed(entry.tile, device).gather;
     is_untuned = entries.empty();
     if (!is_untuned) continue;
     for (const Tile& tile : default_tiles(device, dtype)) {
@@ -78,7 +78,10 @@ std::optional<Choice> TableInUse::choose(const Sizes& sizes, Dtype dtype, Readin
   return choices_[key] = blas::choose(usable(dtype), sizes, device_, reading);
 }
 
-PassSpeed TableInUse::passes(Dtype) const { return estimate_pass_speed(device_); }
+PassSpeed TableInUse::passes(Dtype dtype) const {
+  const std::lock_guard lock(mutex_);
+  return table_.passes[Table::place(dtype)];
+}
 
 void TableInUse::remove(const Tile& tile, Dtype dtype) {
   const std::lock_guard lock(mutex_);

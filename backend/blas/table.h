@@ -18,6 +18,7 @@ struct Table {
 
   std::array<std::vector<Entry>, 2> by_size;
   std::array<bool, 2> is_untuned{};  // so the defaults serve
+  std::array<PassSpeed, 2> passes{};
 };
 
 inline constexpr std::array kTunedDtypes = {Dtype::kFloat32, Dtype::kFloat64};
@@ -31,7 +32,7 @@ struct Choice {
 };
 
 // How a product's factors lie, which decides the kernels that can read them.
-enum class Reading : uint8_t { kForClblastToo, kStrided, kGathered };
+enum class Reading : uint8_t { kForClblastToo, kStrided, kGatheredLines, kGatheredTerms };
 
 // The entry with the least score, if any may serve.
 std::optional<Choice> choose(const std::vector<Entry>& entries, const Sizes& sizes, int device,

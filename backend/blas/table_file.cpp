@@ -31,7 +31,15 @@ constexpr std::pair<const char*, int Tile::*> kSizes[] = {{"rows", &Tile::rows},
                                                           {"lanes", &Tile::lanes},
                                                           {"group_size", &Tile::group_size}};
 
-Entry read_entry(const Json& json) {
+double read_figure(const Json& json, const char* key) {
+  const double figure = json.get<double>();
+  if (figure < 1e-30 || figure > 1e3) fail<Error>("\"{}\" is not a likely time", key);
+  return figure;
+}
+
+Json rounded(double figure) { return Json::parse(fmt::format("{:.3e}", figure)); }
+
+Entry read_entry(const Json& json, int device) {
   Entry entry{};
   const auto kernel = json.at("kernel").get<std::string>();
   const auto family = std::find(kFamilyNames.begin(), kFamilyNames.end(), kernel);
@@ -46,22 +54,35 @@ Entry read_entry(const Json& json) {
   for (const auto& [key, size] : kSizes) entry.tile.*size = count(key);
   entry.speed.resident = count("resident");
   if (!entry.tile.is_valid()) fail<Error>("{} is not a possible tile", entry.tile.name());
-  for (const auto& [key, time] : kSpeedTimes) {
-    const double seconds = entry.speed.*time = json.at("seconds").at(key).get<double>();
-    if (seconds < 1e-30 || seconds > 1e3) fail<Error>("\"{}\" is not a likely time", key);
+  for (const auto& [key, time] : kSpeedTimes)
+    entry.speed.*time = read_figure(json.at("seconds").at(key), key);
+  entry.speed.gathering = estimate_speed(entry.tile, device).gathering;
+  for (size_t n = 0; n < entry.speed.gathering.size() && json.contains("gathering"); ++n) {
+    entry.speed.gathering[n] = read_figure(json["gathering"].at(n), "gathering");
   }
   return entry;
 }
 
-Table read_table(const Json& json) {
+std::string passes_key(Dtype dtype) { return fmt::format("{}_convolution", name_of(dtype)); }
+
+Table untuned_table(int device) {
+  const PassSpeed passes = estimate_pass_speed(device);
+  return {{}, {true, true}, {passes, passes}};
+}
+
+Table read_table(const Json& json, int device) {
   if (json.at("format") != kFormat) fail<Error>("this release reads only format {}", kFormat);
-  Table table;
+  Table table = untuned_table(device);
   for (const Dtype dtype : kTunedDtypes) {
     const Json& entries = json.at(std::string(name_of(dtype)));
     table.is_untuned[Table::place(dtype)] = entries.is_null();
     if (entries.is_null()) continue;
     for (const Json& entry : entries.get_ref<const Json::array_t&>())
-      table.entries(dtype).push_back(read_entry(entry));
+      table.entries(dtype).push_back(read_entry(entry, device));
+    if (const auto passes = json.find(passes_key(dtype)); passes != json.end()) {
+      for (const auto& [key, time] : kPassTimes)
+        table.passes[Table::place(dtype)].*time = read_figure(passes->at(key), key);
+    }
   }
   return table;
 }
@@ -79,13 +100,17 @@ std::string write_table(const DeviceInfo& device, const Table& table) {
       nlohmann::ordered_json json{{"kernel", kFamilyNames[static_cast<size_t>(tile.family)]}};
       for (const auto& [key, size] : kSizes) json[key] = tile.*size;
       json["resident"] = speed.resident;
-      for (const auto& [key, time] : kSpeedTimes) {
-        json["seconds"][key] = Json::parse(fmt::format("{:.3e}", speed.*time));
-      }
+      for (const auto& [key, time] : kSpeedTimes) json["seconds"][key] = rounded(speed.*time);
+      for (const double factor : speed.gathering) json["gathering"].push_back(rounded(factor));
       lines += (lines.empty() ? "\n    " : ",\n    ") + json.dump();
     }
     text += fmt::format(",\n  \"{}\": {}", name_of(dtype),
                         table.is_untuned[Table::place(dtype)] ? "null" : "[" + lines + "\n  ]");
+    if (table.is_untuned[Table::place(dtype)]) continue;
+    Json passes;
+    for (const auto& [key, time] : kPassTimes)
+      passes[key] = rounded(table.passes[Table::place(dtype)].*time);
+    text += fmt::format(",\n  \"{}\": {}", passes_key(dtype), passes.dump());
   }
   return text + "\n}\n";
 }
@@ -117,15 +142,15 @@ fs::path table_path(const DeviceInfo& device) {
 
 }  // namespace
 
-std::optional<Table> load_table(const DeviceInfo& device) {
-  const fs::path path = table_path(device);
+Table load_table(int device) {
+  const fs::path path = table_path(devices()[device]);
   if (std::error_code error; fs::exists(path, error)) {
     try {
       if (fs::is_directory(path)) throw Error("it is a directory");
       if (fs::file_size(path) > kMostBytes) throw Error("it is larger than 1 MB");
       std::ifstream file(path, std::ios::binary);
       if (!file) throw Error("it cannot be opened");
-      return read_table(Json::parse(file));
+      return read_table(Json::parse(file), device);
     } catch (const std::exception& problem) {
       // The parser quotes the file, which may hold anything.
       std::string cause = std::string(problem.what()).substr(0, kLongestCause);
@@ -136,9 +161,9 @@ std::optional<Table> load_table(const DeviceInfo& device) {
           path.u8string(), cause));
     }
   }
-  const std::string shipped = fmt::format("tuning/{}.json", file_stem(device));
-  if (!runtime::has_kernel_file(shipped)) return std::nullopt;
-  return read_table(Json::parse(runtime::kernel_file(shipped)));
+  const std::string shipped = fmt::format("tuning/{}.json", file_stem(devices()[device]));
+  if (!runtime::has_kernel_file(shipped)) return untuned_table(device);
+  return read_table(Json::parse(runtime::kernel_file(shipped)), device);
 }
 
 fs::path prepare_table_folder(const DeviceInfo& device) {

@@ -8,9 +8,9 @@
 
 namespace clarray::blas {
 
-// The user's table for a device and its driver, or else the shipped one, if there is one. It warns
-// of a damaged file.
-std::optional<Table> load_table(const DeviceInfo& device);
+// The user's table for a device and its driver, or else the shipped one, or else an untuned one. It
+// warns of a damaged file.
+Table load_table(int device);
 
 // Gives the path of the user's table. Throws Error if its folder cannot be made or written in.
 std::filesystem::path prepare_table_folder(const DeviceInfo& device);

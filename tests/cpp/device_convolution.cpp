@@ -181,10 +181,10 @@ TEST(ProductConvolutionSlices, AddTheBiasOnce) {
   const Table bias = small_integers(3, 1), sums = product_of(a, b) + bias.replicate(1, 8);
   const Array out({2, 3, 4}, Dtype::kFloat32);
   const blas::Cut cut{path.tile->rows, path.tile->columns, depth, 2 * depth};
-  run_core("test",
-           {blas::Factor::of_rows(a.array), blas::Factor::of_columns(b.array), Dtype::kFloat32, out,
-            to_array(bias), 4},
-           {*path.tile, cut});
+  blas::run_core("test",
+                 {blas::Factor::of_rows(a.array), blas::Factor::of_columns(b.array),
+                  Dtype::kFloat32, out, to_array(bias), 4},
+                 {*path.tile, cut});
   Table expected(6, 4);
   expected << sums.leftCols(4), sums.rightCols(4);
   EXPECT_TRUE(equals(out, expected));

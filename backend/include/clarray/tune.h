@@ -1,4 +1,4 @@
-// Finds the kernels that multiply matrices fastest on a device.
+// Finds the kernels that multiply matrices and convolve fastest on a device.
 #pragma once
 
 #include <functional>
@@ -32,7 +32,7 @@ struct TuneTrial {
   std::string kernel;
   Outcome outcome;
   std::string problem;  // if it was wrong or failed
-  double flops;         // each second, on the square product that suits it best
+  double flops;         // each second, on a convolution, or the square product that suits it best
 };
 
 struct TuneReport {

@@ -33,7 +33,7 @@ void run_fastest(const Convolution& c) {
     } catch (const blas::Refusal& error) {
       refusal = error.what();
       for (const Dtype dtype : {c.dtype(), ops::widened(c.dtype())}) {
-        blas::TableInUse::of(c.device()).remove(fastest.tile.value(), dtype);
+        c.table->remove(fastest.tile.value(), dtype);
       }
     }
   }

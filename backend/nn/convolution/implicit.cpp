@@ -65,6 +65,13 @@ Window reversed(Window window) {
   return window;
 }
 
+// Only a GPU reads them in plain vectors.
+blas::Reading reading_of_places(const Convolution& c) {
+  const bool has_vectors = !engine::tuning_of(c.device()).loops_in_runs &&
+                           c.window.outputs.product() % engine::kCoreVector == 0;
+  return has_vectors ? blas::Reading::kStrided : blas::Reading::kGatheredLines;
+}
+
 // (groups, filters, channels, taps)
 Array grouped_filter(const Convolution& c) {
   return reshape(c.w, {c.groups, c.filters(), c.channels(), c.window.taps.product()});
@@ -102,10 +109,10 @@ void plan_implicit(const Convolution& c, Plans& plans) {
     sizes = {c.groups, c.channels(), c.batch() * c.window.inputs.product(), c.filters() * taps};
   }
   const bool is_pointwise = taps == 1 && c.window.inputs == c.window.outputs;
-  const bool gathers = !is_pointwise || c.window.inputs.product() % engine::kCoreVector != 0;
-  const std::optional<blas::Choice> choice =
-      blas::TableInUse::of(c.device())
-          .choose(sizes, c.dtype(), gathers ? blas::Reading::kGathered : blas::Reading::kStrided);
+  const blas::Reading reading = c.pass == Pass::kFilter ? blas::Reading::kGatheredTerms
+                                : is_pointwise          ? reading_of_places(c)
+                                                        : blas::Reading::kGatheredLines;
+  const std::optional<blas::Choice> choice = c.table->choose(sizes, c.dtype(), reading);
   if (!choice) return;
   double seconds = choice->cut.seconds;
   if (c.pass == Pass::kTranspose && taps > 1) {  // the filter is copied
@@ -127,16 +134,13 @@ void plan_shares(const Convolution& c, Plans& plans) {
   const int64_t images = slice_length(c.batch(), std::max<int64_t>(room / c.channels(), 1));
   const blas::Sizes sizes{c.groups, channels * taps, images * places, c.filters()};
   const std::optional<blas::Choice> choice =
-      blas::TableInUse::of(c.device())
-          .choose(sizes, c.dtype(),
-                  places % engine::kCoreVector != 0 ? blas::Reading::kGathered
-                                                    : blas::Reading::kStrided);
+      c.table->choose(sizes, c.dtype(), reading_of_places(c));
   if (!choice) return;
 
   const auto slices = static_cast<double>(engine::ceil_divide(c.batch(), images) *
                                           engine::ceil_divide(c.channels(), channels));
   const double turns = std::max(sizes.outputs(), static_cast<double>(c.x.size()) / slices);
-  const double adding = turns * blas::TableInUse::of(c.device()).passes(c.dtype()).share;
+  const double adding = turns * c.table->passes(c.dtype()).share;
   const auto run = [&c, choice, channels, images, wide, taps, places] {
     const Array x = reshape(c.x, Dims{c.batch(), c.groups, c.channels()} + c.window.inputs);
     const auto slice = [&](const Array& y, const Array& all, int64_t first, int64_t count) {

@@ -34,6 +34,7 @@ struct Convolution {
   int64_t groups;
   Array x, w, y;
   std::optional<Array> bias;  // broadcasts to the result
+  blas::TableInUse* table = &blas::TableInUse::of(device());
 };
 
 struct Plan {

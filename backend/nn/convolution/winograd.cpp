@@ -132,7 +132,7 @@ class Winograd {
     blas::Sizes sizes{matrices_, c_.filters(), columns, c_.channels()};
     if (c_.pass == Pass::kTranspose) std::swap(sizes.rows, sizes.terms);
     if (c_.pass == Pass::kFilter) std::swap(sizes.columns, sizes.terms);
-    blas::TableInUse& table = blas::TableInUse::of(c_.device());
+    blas::TableInUse& table = *c_.table;
     choice_ = table.choose(sizes, wide_, blas::Reading::kStrided);
     if (!choice_) return std::nullopt;
     choice_->cut.chunk =

@@ -1,4 +1,4 @@
-"""Find the kernels that multiply matrices fastest on this device, and save the choice."""
+"""Find the kernels that multiply and convolve fastest on this device, and save the choice."""
 
 import argparse
 import shutil
@@ -29,7 +29,7 @@ def execute(arguments: argparse.Namespace) -> None:
 
     for dtype, kernel, outcome, problem, flops in trials:
         detail = problem.partition("\n")[0] or f"{flops / 1e9:9,.1f} GFLOP/s"
-        print(f"  {dtype}  {kernel:<40}{outcome:<8}{detail}")
+        print(f"  {dtype}  {kernel:<42}{outcome:<8}{detail}")
     if untried:
         print(f"There was no time for {untried} more. A larger --seconds would try them.")
     print(f"Saved {path}")

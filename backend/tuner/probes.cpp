@@ -1,42 +1,23 @@
-#include "blas/tuner/probes.h"
+#include "tuner/probes.h"
 
-#include <chrono>
 #include <cmath>
 
 #include "blas/gemm.h"
-#include "clarray/fusion.h"
 #include "clarray/transfer.h"
 #include "clarray/views.h"
 #include "engine/command.h"
-#include "runtime/context.h"
-#include "runtime/interpreter.h"
-#include "runtime/status.h"
+#include "tuner/timing.h"
 
 namespace clarray::blas {
 namespace {
 
 constexpr int64_t kSmallestSide = 256, kLargestSide = 8192;
-constexpr double kLongSeconds = 2e-3;  // of the largest product, and of a timed loop
-constexpr int kMostCalls = 100;
 
 // Operands start at one of this many aligned places.
 constexpr int64_t kPlaces = 1024, kAlignment = 16;
 
 // Two operands, two results and CLBlast's copies may take this part of the device's memory.
 constexpr uint64_t kSquares = 8, kMemoryPart = 2;
-
-// `wait_for` would add its polling to the time, and on rusticl clFinish may return at once.
-template <typename Multiply>
-double time_calls(int device, int calls, const Multiply& multiply) {
-  const auto start = std::chrono::steady_clock::now();
-  for (int n = 0; n < calls; ++n) {
-    const Array held = multiply();
-    flush(device);
-  }
-  const runtime::Blocking blocking;
-  runtime::check(runtime::Context::of(device).current_queue()->mark().wait(), "clWaitForEvents");
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
-}
 
 // A matrix on the host, whose `times` is exact.
 template <typename T>
@@ -97,7 +78,7 @@ std::vector<Probe> Probes::list(const Tile& tile) const {
 void Probes::fill(int64_t side) {
   side_ = side;
   while (static_cast<int64_t>(host_.size()) < 2 * side * side + kPlaces * kAlignment) {
-    host_.push_back(static_cast<int8_t>(static_cast<int>(random_() % 15) - 7));
+    host_.push_back(small_whole_number(random_));
   }
   const Array bytes({static_cast<int64_t>(host_.size())}, Dtype::kInt8, device_);
   upload(bytes, host_.data());
@@ -137,10 +118,7 @@ bool Probes::is_right(const Probe& probe, const Choice& choice) {
 
 double Probes::seconds(const Probe& probe, const Choice& choice) const {
   const std::pair<Array, Array> pair = operands(probe, 0);
-  const auto multiply = [&] { return gemm(pair.first, pair.second, dtype_, choice); };
-  const double lone = time_calls(device_, 1, multiply);
-  const int calls = static_cast<int>(std::min<double>(kLongSeconds / lone, kMostCalls)) + 1;
-  return std::min(lone, time_calls(device_, calls, multiply));
+  return least_seconds(device_, [&] { return gemm(pair.first, pair.second, dtype_, choice); });
 }
 
 }  // namespace clarray::blas

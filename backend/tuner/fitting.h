@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "blas/tuner/probes.h"
+#include "tuner/probes.h"
 
 namespace clarray::blas {
 

@@ -6,9 +6,10 @@
 
 #include "blas/candidates.h"
 #include "blas/table_file.h"
-#include "blas/tuner/fitting.h"
 #include "engine/command.h"
 #include "runtime/fail.h"
+#include "tuner/convolutions.h"
+#include "tuner/fitting.h"
 
 namespace clarray {
 namespace blas {
@@ -17,6 +18,8 @@ namespace {
 using Outcome = TuneTrial::Outcome;
 
 constexpr double kFloat32Share = 0.7;  // of the time, on a device that has float64 too
+
+constexpr double kProductsShare = 0.75;  // of a dtype's time; convolutions have the rest
 
 // Each kernel's least time counts, over this many passes if there is time for them.
 constexpr int kPasses = 4;
@@ -57,7 +60,8 @@ class Tuner {
       : device_(device),
         dtype_(dtype),
         clock_(clock),
-        deadline_(deadline),
+        deadline_(clock.seconds() + kProductsShare * (deadline - clock.seconds())),
+        end_(deadline),
         probes_(device, dtype) {}
 
   // The table's entries are tried first, and those that there is no time for still compete. If
@@ -88,6 +92,13 @@ class Tuner {
         trial.summary.outcome = Outcome::kKept;
       report.trials.push_back(trial.summary);
     }
+    if (table.is_untuned[Table::place(dtype_)]) return;
+    const auto may_start = [&](std::string_view name) {
+      if (clock_.seconds() + longest_trial_[0] / 2 > end_) return false;
+      clock_.show(fmt::format("{} {}", name_of(dtype_), name));
+      return true;
+    };
+    tune_convolutions(table, dtype_, device_, probes_.side(), may_start, report);
   }
 
  private:
@@ -185,6 +196,7 @@ class Tuner {
       if (const Entry* before = find(old, trial.tile)) {
         change += std::log(entries.back().speed.busy / before->speed.busy);
         ++count;
+        entries.back().speed.gathering = before->speed.gathering;
       }
     }
     for (Entry entry : old) {
@@ -199,7 +211,7 @@ class Tuner {
   int device_;
   Dtype dtype_;
   const Clock& clock_;
-  double deadline_;
+  double deadline_, end_;  // for products, and for all
   Probes probes_;
   std::vector<Trial> trials_;
   std::map<int64_t, double> best_seconds_;  // by the side of the square

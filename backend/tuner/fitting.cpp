@@ -1,4 +1,4 @@
-#include "blas/tuner/fitting.h"
+#include "tuner/fitting.h"
 
 #include <algorithm>
 #include <cmath>
