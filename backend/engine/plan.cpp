@@ -119,10 +119,9 @@ int widest_vector(const Plan& plan, const Tuning& tuning) {
   if (has_raw_parameter(*command.body) && !shares_raw_loads(command)) return 1;
   int item_bytes = 2;
   for (int n = 0; n < static_cast<int>(command.operands.size()); ++n) {
-    if (!is_broadcast_array(command, n) ||
-        (plan.is_reduction() && is_written(passing_of(command, n)))) {
-      continue;
-    }
+    const Passing passing = passing_of(command, n);
+    const bool is_apart = plan.is_reduction() && (is_written(passing) || is_result(passing));
+    if (command.operands[n].array() == nullptr || is_apart) continue;
     item_bytes = std::max(item_bytes, itemsize(command.operands[n].dtype()));
   }
   return std::max(tuning.vector_bytes / item_bytes, 1);

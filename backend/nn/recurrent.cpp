@@ -141,9 +141,9 @@ RnnResult run(const Rnn& rnn, const Array& weights, const Array& x,
   }
   const Dtype arithmetic = ops::widened(result_type({x, weights}));
   const int64_t batch = batch_of(first, batch_sizes);
-  const auto record = std::make_shared<RnnTape::Record>(
-      RnnTape::Record{rnn, to_steps(batch_sizes, x.shape()[0], batch), batch, x.dtype(),
-                      weights.dtype(), contiguous_as(weights, arithmetic), dropout.value_or(RnnDropout())});
+  const auto record = std::make_shared<RnnTape::Record>(RnnTape::Record{
+      rnn, to_steps(batch_sizes, x.shape()[0], batch), batch, x.dtype(), weights.dtype(),
+      contiguous_as(weights, arithmetic), dropout.value_or(RnnDropout())});
 
   const RunningState state(*record, first, "");
   Array y = contiguous_as(x, arithmetic);

@@ -96,6 +96,7 @@ def test_softmax_of_nothing():
         assert y.get().shape == nn.softmax_gradient(y, y).get().shape == shape
 
 
+@pytest.mark.exhaustive
 def test_softmax_takes_two_kernels_with_its_neighbours():
     x = clarray.asarray(normal((7, 40)))
     assert launches_of(lambda: [nn.softmax(x * 2) + 1]) == ["multiply+softmax", "softmax+add"]

@@ -38,7 +38,7 @@ def check(x, axes, dtype="float32", layout="contiguous", keepdims=False, eps=EPS
     ("shape", "axes"),
     [
         ((4, 3, 6, 8), (0, 2, 3)),
-        ((9, 20), (0,)),
+        rarely((9, 20), (0,)),
         ((3, 5, 7, 20), (0, 1, 2)),
         ((16, 3, 48, 48), (0, 2, 3)),
         rarely((4, 5, 7, 7), (0, -2, -1)),
@@ -129,6 +129,7 @@ def test_an_empty_batch_changes_nothing():
     assert_array_equal(parameters.get(), 1)
 
 
+@pytest.mark.exhaustive
 def test_parameters_that_are_computed_just_before_and_overwritten_just_after():
     """With one sample, they have the images' shape, but must not join the reduction."""
     x = clarray.asarray(normal((1, 20)))

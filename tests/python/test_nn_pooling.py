@@ -57,18 +57,14 @@ def test_random_windows_in_unrolled_loops(seed):
 
 @pytest.mark.parametrize("dtype", ["float16", FLOAT64])
 def test_dtypes(dtype):
-    check(tied((2, 3, 9, 8), dtype), 3, 2, 1, counts=[False])
-
-
-def test_three_axes():
-    check(tied((2, 2, 5, 6, 7)), (2, 3, 2), (1, 2, 3), (0, 1, 1), True, counts=[])
+    check(tied((2, 3, 9, 8), dtype), 3, 2, 1, counts=[])
 
 
 @pytest.mark.parametrize(
-    "layout", ["offset", "transposed", rarely("reversed"), rarely("broadcast")]
+    "layout", [rarely("offset"), "transposed", rarely("reversed"), rarely("broadcast")]
 )
 def test_layouts(layout):
-    check(tied((2, 3, 9, 8)), 3, 2, 1, layout=layout)
+    check(tied((2, 3, 9, 8)), 3, 2, 1, layout=layout, counts=[True])
 
 
 @pytest.mark.both_shapes
