@@ -37,7 +37,7 @@ double read_figure(const Json& json, const char* key) {
   return figure;
 }
 
-Json rounded(double figure) { return Json::parse(fmt::format("{:.3e}", figure)); }
+double rounded(double figure) { return Json::parse(fmt::format("{:.3e}", figure)).get<double>(); }
 
 Entry read_entry(const Json& json, int device) {
   Entry entry{};
