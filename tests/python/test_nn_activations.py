@@ -138,6 +138,7 @@ def test_dropout_drops_its_share_independently(ratio, dtype):
         assert ((first == 0) & (other == 0)).mean() == pytest.approx(ratio**2, abs=0.008)
 
 
+@pytest.mark.exhaustive
 def test_dropout_joins_an_activation():
     x = clarray.asarray(normal((7, 40)))
     assert launches_of(lambda: [nn.dropout(nn.sigmoid(x), 0.5, 1)]) == ["sigmoid+dropout"]

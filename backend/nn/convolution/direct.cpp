@@ -125,7 +125,7 @@ void plan_direct(const Convolution& c, Plans& plans) {
 
   // An idle work-item is no faster than a busy one.
   const engine::Tuning& tuning = engine::tuning_of(c.device());
-  const double least = is_filter ? 0 : static_cast<double>(tuning.busy_items / 2 * terms);
+  const double least = is_filter ? 0 : static_cast<double>(tuning.busy_items * terms) / 2;
   const double turn = blas::TableInUse::of(c.device()).passes(c.dtype()).turn;
   const double share = is_filter && !suits_planes(c) ? 1 : map_for(c).share_of_steps();
   double seconds = launch_seconds(std::max(c.steps() * share, least) * turn, c.device());
