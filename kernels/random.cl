@@ -1,6 +1,6 @@
 // Random numbers, which follow philox.cl. Element or vector number `index` comes from block
-// `counter + index` alone, so the result does not depend on the launch. It draws INTEGERS, or else a
-// vector of four floats or two doubles, NORMAL or uniform.
+// `counter + index` alone, so the result does not depend on the launch. It draws INTEGERS, or else
+// a vector of four floats or two doubles, NORMAL or uniform.
 
 uint4 LOCAL(block)(ulong key, ulong counter) {
   uint words[4];

@@ -1,6 +1,6 @@
-// Follows reductions/moments.cl, and gives a batch's statistics. With RUNS, it updates running ones.
-// The result will be (x - mean) * scale + shift, where the shift gives back what rounding took from
-// the mean. That matters if the spread is much smaller.
+// Follows reductions/moments.cl, and gives a batch's statistics. With RUNS, it updates running
+// ones. The result will be (x - mean) * scale + shift, where the shift gives back what rounding
+// took from the mean. That matters if the spread is much smaller.
 
 void LOCAL(finish)(LOCAL(acc) a, UNIFORMS, T* mean, T* inv_std, T* scale, T* shift,
 #if RUNS

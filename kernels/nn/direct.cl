@@ -1,5 +1,5 @@
-// One element of a convolution or of its transpose, which GATHERS, in plain loops for window_map.cl.
-// `source` is the images, and `other` the filter.
+// One element of a convolution or of its transpose, which GATHERS, in plain loops for
+// window_map.cl. `source` is the images, and `other` the filter.
 //
 // The body's own numbers are the result's channels in a group and the groups, both as divisors, and
 // then the source's channels in a group, unless it HAS_ONE_CHANNEL.
@@ -8,7 +8,8 @@ V LOCAL(element)(WINDOW_ELEMENT) {
 #pragma OPENCL FP_CONTRACT ON
   const clarray_index* own = WINDOW_OWN;
   const clarray_index taps = WINDOW_PRODUCT(WINDOW_TAPS), channels = HAS_ONE_CHANNEL ? 1 : own[6];
-  const clarray_index image_group = CLARRAY_DIVIDE(plane, own), result = plane - image_group * own[0];
+  const clarray_index image_group = CLARRAY_DIVIDE(plane, own),
+                      result = plane - image_group * own[0];
   const clarray_index group = image_group - CLARRAY_DIVIDE(image_group, own + 3) * own[3];
   V sum = 0;
 #pragma unroll 1

@@ -3,15 +3,18 @@
 // group's channels and its filters, both as divisors.
 
 #define EACH_TAP WINDOW_LOOP(int n = 0; n < WINDOW_PRODUCT(WINDOW_TAPS); ++n)
-#define EACH_OUTPUT(d) \
-  _Pragma("unroll 1") for (clarray_index at##d = 0; at##d < WINDOW_OUTPUTS(d); at##d += WINDOW_IS_LAST(d) ? 16 : 1)
+#define EACH_OUTPUT(d)                                                         \
+  _Pragma("unroll 1") for (clarray_index at##d = 0; at##d < WINDOW_OUTPUTS(d); \
+                           at##d += WINDOW_IS_LAST(d) ? 16 : 1)
 #define AT(d) at##d
 
-void NAME(WINDOW_ARRAYS, __global T* result, const clarray_index* result_layout, const clarray_site* site) {
+void NAME(WINDOW_ARRAYS, __global T* result, const clarray_index* result_layout,
+          const clarray_site* site) {
 #pragma OPENCL FP_CONTRACT ON
   const clarray_index* own = WINDOW_OWN;
   const clarray_index output_plane = CLARRAY_DIVIDE(site->index, own);
-  const clarray_index plane = site->index + (CLARRAY_DIVIDE(output_plane, own + 3) - output_plane) * own[0];
+  const clarray_index plane =
+      site->index + (CLARRAY_DIVIDE(output_plane, own + 3) - output_plane) * own[0];
   V sums[WINDOW_TAPS_0 * WINDOW_TAPS_1 * WINDOW_TAPS_2];
   EACH_TAP sums[n] = 0;
   EACH_OUTPUT(0) EACH_OUTPUT(1) EACH_OUTPUT(2) {
@@ -26,6 +29,7 @@ void NAME(WINDOW_ARRAYS, __global T* result, const clarray_index* result_layout,
   EACH_TAP {
     const LANES_OF(8) eight = sums[n].lo + sums[n].hi;
     const LANES_OF(4) four = eight.lo + eight.hi;
-    result[site->index * WINDOW_PRODUCT(WINDOW_TAPS) + n] = (four.s0 + four.s2) + (four.s1 + four.s3);
+    result[site->index * WINDOW_PRODUCT(WINDOW_TAPS) + n] =
+        (four.s0 + four.s2) + (four.s1 + four.s3);
   }
 }

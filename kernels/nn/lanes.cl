@@ -1,5 +1,5 @@
-// Vectors of sixteen neighbouring elements, for the bodies that a CPU's compiler cannot vectorise by
-// itself. Arrays hold the type STORED, which IS_HALF or not, and which LOAD and STORE reach.
+// Vectors of sixteen neighbouring elements, for the bodies that a CPU's compiler cannot vectorise
+// by itself. Arrays hold the type STORED, which IS_HALF or not, and which LOAD and STORE reach.
 
 #define LANES_PASTE(a, b, c) a##b##c
 #define LANES_JOIN(a, b, c) LANES_PASTE(a, b, c)
@@ -47,6 +47,6 @@ void LOCAL(write)(__global STORED* to, LANES_OF(16) values, clarray_index count)
 
 // The first and second halves of a0, b0, a1, b1...
 #define LANES_ZIP(a, b, HALF) LANES_ZIP_EIGHT(a.HALF, b.HALF)
-#define LANES_ZIP_EIGHT(a, b) \
-  (LANES_OF(16))(a.s0, b.s0, a.s1, b.s1, a.s2, b.s2, a.s3, b.s3, a.s4, b.s4, a.s5, b.s5, a.s6, b.s6, a.s7, b.s7)
-
+#define LANES_ZIP_EIGHT(a, b)                                                                  \
+  (LANES_OF(16))(a.s0, b.s0, a.s1, b.s1, a.s2, b.s2, a.s3, b.s3, a.s4, b.s4, a.s5, b.s5, a.s6, \
+                 b.s6, a.s7, b.s7)

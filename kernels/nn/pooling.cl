@@ -18,7 +18,8 @@
 
 #if IS_MAX
 #if PART != POOL_GRADIENT_FROM_WINNERS
-V LOCAL(greatest)(WINDOW_ARRAYS, clarray_index plane, WINDOW_PLACE, TAP* winner, const clarray_site* site) {
+V LOCAL(greatest)(WINDOW_ARRAYS, clarray_index plane, WINDOW_PLACE, TAP* winner,
+                  const clarray_site* site) {
   V best = -INFINITY;
   TAP best_tap = 0;
   WINDOW_FOR_INPUTS {
@@ -30,7 +31,8 @@ V LOCAL(greatest)(WINDOW_ARRAYS, clarray_index plane, WINDOW_PLACE, TAP* winner,
   *winner = best_tap;
   return best;
 }
-#define POOL_GREATEST(place) LOCAL(greatest)(source, source_layout, other, other_layout, plane, place, &winner, site)
+#define POOL_GREATEST(place) \
+  LOCAL(greatest)(source, source_layout, other, other_layout, plane, place, &winner, site)
 #define POOL_OWN_PLACE at0, at1, at2
 #endif
 
@@ -59,9 +61,11 @@ CLARRAY_FLATTEN RESULT LOCAL(element)(WINDOW_ELEMENT) {
 }
 
 #else
-#define POOL_EDGE(d, tap)                                                                             \
-  min(max((M)(at##d * WINDOW_STRIDE(d) - WINDOW_PAD(d) + (tap)) + WINDOW_LANE * (int)(WINDOW_IS_LAST(d) * WINDOW_STRIDE(d)), \
-          (M)(0)), (M)(WINDOW_INPUTS(d)))
+#define POOL_EDGE(d, tap)                                                \
+  min(max((M)(at##d * WINDOW_STRIDE(d) - WINDOW_PAD(d) + (tap)) +        \
+              WINDOW_LANE * (int)(WINDOW_IS_LAST(d) * WINDOW_STRIDE(d)), \
+          (M)(0)),                                                       \
+      (M)(WINDOW_INPUTS(d)))
 #define POOL_INPUTS_IN(d) (POOL_EDGE(d, WINDOW_TAPS(d)) - POOL_EDGE(d, 0))
 
 V LOCAL(count)(WINDOW_PLACE, const clarray_site* site) {

@@ -4,11 +4,11 @@
 //   WINDOW_AT_OUTPUT(index)   declares `plane`, and finds the output with that index in C order
 //   WINDOW_FOR_INPUTS         visits its taps in order; each is on WINDOW_INPUT if WINDOW_HAS_INPUT
 //   WINDOW_AT_INPUT(index)    declares `plane`, and finds an input
-//   WINDOW_FOR_OUTPUTS        visits the taps that may lie on it; each does so in the window of
-//                             WINDOW_OUTPUT if WINDOW_HAS_OUTPUT
+//   WINDOW_FOR_OUTPUTS        visits the taps that may lie on it; each does so in the window at
+//                             WINDOW_OUTPUT_AT(d) if WINDOW_HAS_OUTPUT_AT(d) on every axis
 //
-// Those are offsets in a plane, and WINDOW_TAP counts the taps in C order. A GPU overlaps the loads
-// if a loop selects each value, and does not branch.
+// WINDOW_INPUT is an offset in a plane, and WINDOW_TAP counts the taps in C order. window_reads.cl
+// loads the values.
 
 #define WINDOW_NUMBERS(d) (site->numbers + 12 * (d))
 #define WINDOW_OWN WINDOW_NUMBERS(WINDOW_AXES)
@@ -101,5 +101,3 @@
 #define WINDOW_HAS_OUTPUT_AT(d)                                                          \
   ((tap##d < WINDOW_TAPS(d)) & CLARRAY_IS_BELOW(WINDOW_OUTPUT_AT(d), WINDOW_OUTPUTS(d)) & \
    (WINDOW_DILATION(d) == 1 || WINDOW_OUTPUT_AT(d) * WINDOW_STRIDE(d) == WINDOW_DISTANCE(d)))
-#define WINDOW_OUTPUT WINDOW_OFFSET(WINDOW_OUTPUT_AT, WINDOW_OUTPUTS)
-#define WINDOW_HAS_OUTPUT WINDOW_ALL(WINDOW_HAS_OUTPUT_AT)

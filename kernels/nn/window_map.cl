@@ -13,8 +13,10 @@
 #define WINDOW_BIAS
 #define WINDOW_ADD_BIAS
 #endif
-#define WINDOW_CALL(at0, at1, at2, strides, rest) \
-  LOCAL(element)(source, source_layout, other, other_layout, plane, at0, at1, at2, strides, rest, site) WINDOW_ADD_BIAS
+#define WINDOW_CALL(at0, at1, at2, strides, rest)                                         \
+  LOCAL(element)                                                                          \
+  (source, source_layout, other, other_layout, plane, at0, at1, at2, strides, rest, site) \
+      WINDOW_ADD_BIAS
 
 #if !IN_LANES
 void NAME(WINDOW_ARRAYS, WINDOW_BIAS RESULT* result, const clarray_site* site) {
@@ -23,13 +25,15 @@ void NAME(WINDOW_ARRAYS, WINDOW_BIAS RESULT* result, const clarray_site* site) {
 }
 #else
 #define WINDOW_MOVED(d, by) (at##d + (WINDOW_IS_LAST(d) ? by : d == WINDOW_AXES - 2 ? down : 0))
-#define WINDOW_LANES_FROM(first, rest) \
-  WINDOW_CALL(WINDOW_MOVED(0, first + rest), WINDOW_MOVED(1, first + rest), WINDOW_MOVED(2, first + rest), first / step, rest)
+#define WINDOW_LANES_FROM(first, rest)                                      \
+  WINDOW_CALL(WINDOW_MOVED(0, first + rest), WINDOW_MOVED(1, first + rest), \
+              WINDOW_MOVED(2, first + rest), first / step, rest)
 
 CLARRAY_FLATTEN
 void NAME(WINDOW_ARRAYS, WINDOW_BIAS __global STORED* result, const clarray_index* result_layout,
           const clarray_site* site) {
-  const clarray_index length = GATHERS ? WINDOW_ON_LAST(WINDOW_INPUTS) : WINDOW_ON_LAST(WINDOW_OUTPUTS);
+  const clarray_index length =
+      GATHERS ? WINDOW_ON_LAST(WINDOW_INPUTS) : WINDOW_ON_LAST(WINDOW_OUTPUTS);
   const clarray_index step = GATHERS ? WINDOW_ON_LAST(WINDOW_STRIDE) : 1;
   const clarray_index share = result_layout[0] / site->size;
   __global STORED* row = result + site->index * share;

@@ -1,6 +1,6 @@
 // How the loops of window.cl read a raw array, for one element or, IN_LANES, for sixteen along the
-// last axis. These are neighbouring outputs, or inputs a stride apart, and `at` is the first's place.
-// V is a value for each, and M an integer or a truth for each.
+// last axis. These are neighbouring outputs, or inputs a stride apart, and `at` is the first's
+// place. V is a value for each, and M an integer or a truth for each.
 //
 //   WINDOW_READ_INPUT(name, array, plane, otherwise)   declares the value under this tap
 //   WINDOW_READ_OUTPUT(name, array, plane)             declares that of this tap's window, or any
@@ -21,7 +21,8 @@
 // A test of what the lanes share, and a place that is safe unless they differ on this axis.
 #define WINDOW_IN_LANES(d) (IN_LANES & WINDOW_IS_LAST(d))
 #define WINDOW_MAY_HAVE_INPUT(d) (WINDOW_IN_LANES(d) | WINDOW_HAS_INPUT_AT(d))
-#define WINDOW_MAY_HAVE_OUTPUT(d) (WINDOW_IN_LANES(d) ? tap##d < WINDOW_TAPS(d) : WINDOW_HAS_OUTPUT_AT(d))
+#define WINDOW_MAY_HAVE_OUTPUT(d) \
+  (WINDOW_IN_LANES(d) ? tap##d < WINDOW_TAPS(d) : WINDOW_HAS_OUTPUT_AT(d))
 #define WINDOW_SAFE_INPUT_AT(d) (WINDOW_INPUT_AT(d) & -WINDOW_MAY_HAVE_INPUT(d))
 #define WINDOW_SAFE_OUTPUT_AT(d) (WINDOW_OUTPUT_AT(d) & -WINDOW_MAY_HAVE_OUTPUT(d))
 #define WINDOW_SAFE_TAP_AT(d) (tap##d & -(tap##d < WINDOW_TAPS(d)))
@@ -29,8 +30,9 @@
 
 #if IN_LANES
 #define WINDOW_LANE (M)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
-#define WINDOW_LANES_WITHIN(first, step, length) \
-  ((WINDOW_LANE * (int)(step) + (int)(first) >= 0) & (WINDOW_LANE * (int)(step) + (int)(first) < (int)(length)))
+#define WINDOW_LANES_WITHIN(first, step, length)     \
+  ((WINDOW_LANE * (int)(step) + (int)(first) >= 0) & \
+   (WINDOW_LANE * (int)(step) + (int)(first) < (int)(length)))
 #define WINDOW_LANES_HAVE(MAY_HAVE, AT, step, LENGTH) \
   WINDOW_LANES_WITHIN(WINDOW_ON_LAST(AT), step, WINDOW_ON_LAST(LENGTH) & -WINDOW_ALL(MAY_HAVE))
 #define WINDOW_LOAD(name, array, at, step)                                      \
@@ -50,11 +52,14 @@
 #define WINDOW_LOAD(name, array, at, step) TYPE_OF_##array name = LOAD_##array(at);
 #endif
 
-#define WINDOW_LANES_HAVE_INPUT \
-  WINDOW_LANES_HAVE(WINDOW_MAY_HAVE_INPUT, WINDOW_INPUT_AT, WINDOW_ON_LAST(WINDOW_STRIDE), WINDOW_INPUTS)
-#define WINDOW_LANES_HAVE_OUTPUT WINDOW_LANES_HAVE(WINDOW_MAY_HAVE_OUTPUT, WINDOW_OUTPUT_AT, 1, WINDOW_OUTPUTS)
+#define WINDOW_LANES_HAVE_INPUT                                                            \
+  WINDOW_LANES_HAVE(WINDOW_MAY_HAVE_INPUT, WINDOW_INPUT_AT, WINDOW_ON_LAST(WINDOW_STRIDE), \
+                    WINDOW_INPUTS)
+#define WINDOW_LANES_HAVE_OUTPUT \
+  WINDOW_LANES_HAVE(WINDOW_MAY_HAVE_OUTPUT, WINDOW_OUTPUT_AT, 1, WINDOW_OUTPUTS)
 
-#define WINDOW_PLACE_IN(plane, AT, LENGTH) ((plane) * WINDOW_PRODUCT(LENGTH) + WINDOW_OFFSET(AT, LENGTH))
+#define WINDOW_PLACE_IN(plane, AT, LENGTH) \
+  ((plane)*WINDOW_PRODUCT(LENGTH) + WINDOW_OFFSET(AT, LENGTH))
 #define WINDOW_READ_INPUT(name, array, plane, otherwise)                                      \
   WINDOW_LOAD(name, array, WINDOW_PLACE_IN(plane, WINDOW_SAFE_INPUT_AT, WINDOW_INPUTS),       \
               WINDOW_ON_LAST(WINDOW_STRIDE))                                                  \

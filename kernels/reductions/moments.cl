@@ -1,5 +1,6 @@
 // A reduction to a mean and a variance in one pass, all but its `finish`: Welford's method for each
-// term, and Chan's to combine. Terms are measured from the first, so a large mean costs no accuracy.
+// term, and Chan's to combine. Terms are measured from the first, so a large mean costs no
+// accuracy.
 //   UNIFORMS  the parameters that `finish` needs, which come between the input and the outputs
 //
 // The accumulator has a `count`, an `origin`, the `mean` less the origin, and the `squares` of the
