@@ -47,15 +47,16 @@ ops::Recipe recipe_for(const Product& product, const Tile& tile, const std::stri
   std::string source = format(
       "#define SUM {}\n#define VECTOR {}\n#define LANES {}\n#define ROWS {}\n#define COLUMNS {}\n"
       "#define DEPTH {}\n#define ITEM_ROWS {}\n#define ITEM_COLUMNS {}\n#define SLICES {}\n"
-      "#define IS_SEGMENTED {:d}\n{}",
+      "#define MASK {}\n#define IS_SEGMENTED {:d}\n{}",
       dialect::value_type(sum), vector_type(sum, tile.lanes), tile.lanes, tile.rows, tile.columns,
-      tile.depth, tile.item_rows, tile.item_columns, tile.slices(), product.segment.has_value(),
-      defines);
-  for (const char* file :
-       {"products/factors.cl", "products/core.cl",
-        tile.family == Family::kTiles ? "products/tiles.cl" : "products/blocks.cl"}) {
-    source += runtime::kernel_file(file);
-  }
+      tile.depth, tile.item_rows, tile.item_columns, tile.slices(),
+      vector_type(itemsize(sum) == 8 ? Dtype::kInt64 : Dtype::kInt32, tile.lanes),
+      product.segment.has_value(), defines);
+  const auto add = [&](const char* file) { source += runtime::kernel_file(file); };
+  add("products/factors.cl");
+  add("products/core.cl");
+  if (tile.family == Family::kBlocks) add("products/gathers.cl");
+  add(tile.family == Family::kTiles ? "products/tiles.cl" : "products/blocks.cl");
   body.core = std::make_shared<dialect::Core>(dialect::Core{source, sum, tile.group_size});
   return {result, body, {}};
 }

@@ -177,8 +177,8 @@ Speed estimate_speed(const Tile& tile, int device) {
 PassSpeed estimate_pass_speed(int device) {
   const engine::Tuning& tuning = engine::tuning_of(device);
   const double step = 1 / tuning.steps_per_second, byte = 1 / tuning.bytes_per_second;
-  if (tuning.loops_in_runs) return {64 * step, 64 * step, 128 * step};
-  return {6 * step, 3 * byte, 3 * byte};
+  if (tuning.loops_in_runs) return {128 * step, 512 * step, 64 * step};
+  return {6 * step, 4 * byte, 3 * byte};
 }
 
 Entry gathering(Entry entry, bool along_terms, int device) {

@@ -51,6 +51,7 @@ FactorReader::FactorReader(const Factor& factor, int operand, Dtype product, con
       product_(product),
       is_aligned_(tile.family == Family::kTiles),
       is_dense_(factor.along().strides.back() == 1 && factor.bounds.empty()),
+      lanes_(tile.lanes),
       width_(widest_vector(tile)) {
   size_t part = 0;
   for (const Walk* walk : {&factor.stack, &factor.lines, &factor.terms}) {
@@ -110,6 +111,7 @@ std::string FactorReader::defines() const {
   define("VECTOR", vector_type(sum_dtype(product_), width_));
   define("READ_ONE(at)", format("({})", read(1)));
   define("READ_MANY(at)", format("({})", read(width_)));
+  if (factor_.is_gathered() && !is_aligned_) define("READ_LANES(at)", format("({})", read(lanes_)));
   return text;
 }
 

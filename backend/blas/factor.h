@@ -23,7 +23,8 @@ struct Factor {
   // The same for (stack..., terms, lines).
   static Factor of_columns(const Array& matrices);
 
-  // Whether a run of neighbours can jump, or meet padding.
+  // Whether a run of neighbours can jump, or meet padding. The array must then be C-contiguous, and
+  // of the product's dtype.
   bool is_gathered() const;
 
   // Of the two walks, the one whose neighbours lie close together.
@@ -56,7 +57,7 @@ class FactorReader {
   Dtype product_;
   bool is_aligned_;  // the core takes only aligned vectors
   bool is_dense_;
-  int width_;
+  int lanes_, width_;
   std::array<size_t, 4> first_numbers_{};  // of each walk, and of the bounds
 };
 

@@ -11,13 +11,8 @@
 // Most of a CPU's loops are short, and to unroll or vectorise them would only slow the compile.
 #if defined(__clang_major__) && __clang_major__ >= 8
 #define ROLLED _Pragma("clang loop unroll(disable) vectorize(disable) interleave(disable)")
-#define PRAGMA(text) _Pragma(#text)
-#define VECTORIZED_BY(lanes) \
-  PRAGMA(clang loop unroll(disable) vectorize(assume_safety) vectorize_width(lanes) interleave(disable))
-#define VECTORIZED VECTORIZED_BY(LANES)
 #else
 #define ROLLED
-#define VECTORIZED
 #endif
 
 // Loops with fixed bounds keep a lone block's arrays in registers.
@@ -45,32 +40,6 @@
     }                                                                                            \
   }
 
-// A CPU finds the spots of a vector's lanes once, for all the lines or terms that cross them. Their
-// elements often lie in a run, even where some are padding.
-#define GATHERS(X) (CLARRAY_CPU && X##_IS_GATHERED)
-#define FIND_LANES(X, first)                                                                   \
-  clarray_index offsets[LANES], places[3][LANES];                                              \
-  bool is_run = true;                                                                          \
-  FOR(n, LANES, LANES, 1) {                                                                    \
-    const spot lane = X##_ALONG_TERMS ? TERM(X, min((first) + n, depth - 1)) : LINE(X, (first) + n); \
-    offsets[n] = lane.offset;                                                                  \
-    UNROLLED for (int axis = 0; axis < 3; ++axis) places[axis][n] = lane.at[axis];             \
-    is_run &= lane.offset == offsets[0] + n;                                                   \
-  }
-#define GATHER_FROM(X, to, lane_offset)                                                  \
-  VECTORIZED for (int n = 0; n < LANES; ++n) {                                           \
-    const spot lane = {lane_offset, {places[0][n], places[1][n], places[2][n]}};         \
-    ((SUM*)&to)[n] = READ(X, ONE, crossing, lane);                                       \
-  }
-#define GATHER(X, to, other)                                                   \
-  const spot crossing = X##_ALONG_TERMS ? LINE(X, other) : TERM(X, other);     \
-  const clarray_index run_start = offsets[0];                                  \
-  if (is_run) {                                                                \
-    GATHER_FROM(X, to, run_start + n)                                          \
-  } else {                                                                     \
-    GATHER_FROM(X, to, offsets[n])                                             \
-  }
-
 // A is packed the way that it lies, since it is read an element at a time. An odd pitch spreads a
 // block's terms over the cache.
 #if A_ALONG_TERMS
@@ -87,8 +56,6 @@
 #else
 #define HINT(address) prefetch((__global const uchar*)(address), 1)
 #endif
-#define A_ARRAY arg0
-#define B_ARRAY arg1
 #define CACHE_LINE (int)(64 / sizeof(SUM))
 
 // Asks the cache for one part of the `lines` by `terms` that will be packed next. A part is `share`
@@ -134,7 +101,7 @@ $unpack
     const int next_depth = min((clarray_index)DEPTH, end_term - round - depth);
 #if A_ALONG_TERMS && GATHERS(A)
     FOR(t, depth, DEPTH, LANES) {
-      FIND_LANES(A, t)
+      FIND_RUNS(A, round + t, depth - t)
       FOR(y, blocks * ITEM_ROWS, ROWS, 1) { GATHER(A, a[y * A_PITCH + t / LANES], y) }
     }
 #elif A_ALONG_TERMS
@@ -150,7 +117,7 @@ $unpack
     FOR(x, width, COLUMNS, ITEM_COLUMNS) {
 #if B_ALONG_TERMS && GATHERS(B)
       FOR(t, depth, DEPTH, LANES) {
-        FIND_LANES(B, t)
+        FIND_RUNS(B, round + t, depth - t)
         FOR(j, VECTORS, VECTORS, 1) {
           VECTOR square[LANES];
           FOR(line, LANES, LANES, 1) { GATHER(B, square[line], x + j * LANES + line) }
@@ -160,7 +127,7 @@ $unpack
       }
 #elif GATHERS(B)
       FOR(j, VECTORS, VECTORS, 1) {
-        FIND_LANES(B, x + j * LANES)
+        FIND_RUNS(B, first_column + x + j * LANES, width - x - j * LANES)
         FOR(t, depth, DEPTH, 1) { GATHER(B, b[t][j], t) }
       }
 #elif B_ALONG_TERMS

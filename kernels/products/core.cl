@@ -1,9 +1,9 @@
 // What the two cores, tiles.cl and blocks.cl, share. Each multiplies stacks of matrices: A, of `rows`
 // by `terms`, and B, of `terms` by `columns`. A *line* is a row of A or a column of B. They read only
-// through factors.cl, and no element outside the matrices.
+// through factors.cl, and use no element outside the matrices.
 //
 // The host defines the tile's sizes (backend/blas/tile.h), SUM, the type to compute in, and VECTOR,
-// which is LANES of those. A launch takes a *slab* of the terms, in *chunks*. Each chunk has a result
+// which is LANES of those and compares to a MASK. A launch takes a *slab* of the terms, in *chunks*. Each chunk has a result
 // of its own, along the output's first axis. With IS_SEGMENTED, each *segment* of the columns has a
 // whole stack of results to itself.
 

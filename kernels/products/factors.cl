@@ -6,6 +6,7 @@
 //   X_IS_DENSE      1 if those have a stride of one
 //   X_IS_GATHERED   1 if a run of them can jump, or meet padding
 //   X_READ_ONE(at), X_READ_MANY(at)   a SUM, and an X_VECTOR of X_WIDTH of them, at an offset
+//   X_READ_LANES(at)                  a VECTOR there, if it is gathered
 //
 // The *spots* of a line and of a term add up to that of their element.
 
@@ -37,6 +38,13 @@ typedef struct {
 DEFINE_WALKS(A)
 DEFINE_WALKS(B)
 
+#define A_ARRAY arg0
+#define B_ARRAY arg1
+#define A_FIRST offset_0
+#define B_FIRST offset_1
+#define A_SIZE layout0[0]
+#define B_SIZE layout1[0]
+
 #define OPEN(matrix)                                                             \
   const clarray_index A_start = offset_0 + A_matrix(matrix, geometry).offset;    \
   const clarray_index B_start = offset_1 + B_matrix(matrix, geometry).offset;
@@ -46,8 +54,8 @@ DEFINE_WALKS(B)
 
 // The array's start lies on padding, if it has any.
 #define OFFSET(X, one, other) (X##_start + geometry[X##_BOUNDS_AT] + (one) + (other))
-#define IS_WITHIN(X, axis, at) \
-  (axis >= X##_BOUNDS || CLARRAY_IS_BELOW(at, geometry[X##_BOUNDS_AT + (axis < X##_BOUNDS ? 1 + axis : 0)]))
+#define BOUND(X, axis) geometry[X##_BOUNDS_AT + (axis < X##_BOUNDS ? 1 + axis : 0)]
+#define IS_WITHIN(X, axis, at) (axis >= X##_BOUNDS || CLARRAY_IS_BELOW(at, BOUND(X, axis)))
 #define IS_INSIDE(X, one, other)                                                     \
   (IS_WITHIN(X, 0, (one).at[0] + (other).at[0]) & IS_WITHIN(X, 1, (one).at[1] + (other).at[1]) & \
    IS_WITHIN(X, 2, (one).at[2] + (other).at[2]))

@@ -6,6 +6,7 @@
 #include "engine/plan.h"
 #include "nn/convolution/direct.h"
 #include "nn/convolution/methods.h"
+#include "nn/window_map.h"
 #include "ops/reduction.h"
 
 namespace clarray::nn {
@@ -139,7 +140,9 @@ void plan_shares(const Convolution& c, Plans& plans) {
 
   const auto slices = static_cast<double>(engine::ceil_divide(c.batch(), images) *
                                           engine::ceil_divide(c.channels(), channels));
-  const double turns = std::max(sizes.outputs(), static_cast<double>(c.x.size()) / slices);
+  const double turns =
+      std::max(sizes.outputs(), static_cast<double>(c.x.size()) / slices) *
+      WindowMap(c.window, Side::kInputs, sizes.outputs(), c.device()).share_of_steps();
   const double adding = turns * c.table->passes(c.dtype()).share;
   const auto run = [&c, choice, channels, images, wide, taps, places] {
     const Array x = reshape(c.x, Dims{c.batch(), c.groups, c.channels()} + c.window.inputs);
