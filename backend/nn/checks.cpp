@@ -28,4 +28,8 @@ Array contiguous(const Array& array) {
   return array.is_c_contiguous() ? array : engine::copy_as(array, array.dtype());
 }
 
+Array contiguous_as(const Array& array, Dtype dtype) {
+  return array.dtype() == dtype ? contiguous(array) : engine::copy_as(array, dtype);
+}
+
 }  // namespace clarray::nn

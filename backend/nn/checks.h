@@ -16,5 +16,6 @@ void require(std::string_view op, std::string_view name, const Array& array, con
 
 // The array itself, or else a copy.
 Array contiguous(const Array& array);
+Array contiguous_as(const Array& array, Dtype dtype);
 
 }  // namespace clarray::nn

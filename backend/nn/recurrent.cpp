@@ -30,10 +30,6 @@ constexpr std::string_view kOp = "rnn";
 // Far more than any device holds, and few enough that counting them cannot overflow.
 constexpr double kMostWeights = 1e18;
 
-Array contiguous_as(const Array& array, Dtype dtype) {
-  return array.dtype() == dtype ? contiguous(array) : engine::copy_as(array, dtype);
-}
-
 void check_weights(const Rnn& rnn, const Array& weights) {
   require_float(kOp, "weights", weights);
   if (weights.size() == rnn.weight_count()) return;

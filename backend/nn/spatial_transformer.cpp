@@ -57,8 +57,7 @@ Array lattice(std::string_view op, int64_t rows, int64_t columns, const Array& l
 }
 
 Array product_as(Dtype dtype, const Array& a, const Array& b) {
-  const Array product = blas::gemm(a, b, widened(dtype));
-  return product.dtype() == dtype ? product : engine::copy_as(product, dtype);
+  return contiguous_as(blas::gemm(a, b, widened(dtype)), dtype);
 }
 
 void check_grid(std::string_view op, std::string_view name, const Array& grid) {

@@ -171,6 +171,15 @@ def test_no_time_steps():
     assert not any(part.get().any() for part in gweights)
 
 
+@exhaustive
+@pytest.mark.parametrize("empty", [{"inputs": 0}, {"hidden": 0}, {"batch": 0, "sizes": (0, 0)}])
+def test_empty_axes(empty):
+    case = Case("gru", **empty)
+    y, h, gx, gh, *gweights = case.run()
+    assert [a.shape for a in (gx, gh, y, h)] == [a.shape for a in case.inputs + case.seeds]
+    assert all(numpy.isfinite(a.get()).all() for a in (y, h, gx, gh, *gweights))
+
+
 @pytest.mark.parametrize("cell", ["relu", "lstm"])
 def test_nan_stays_in_its_sequence(cell):
     case = Case(cell, sizes=(4, 4, 4))
