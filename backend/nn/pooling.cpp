@@ -18,9 +18,6 @@ constexpr int64_t kMostTapsAlone = 64;
 // Up to this, it is cheaper for each input to search its one window than to store the winners.
 constexpr int64_t kMostTapsSearchedAgain = 4;
 
-// For a device that cuts long loops. It counts each of the three nested ones, in each of 8 lanes.
-constexpr int64_t kMostTurnsOfCutLoops = 1600;
-
 enum class Method : uint8_t { kMax, kAverage, kAverageOfInputs };
 
 // In the order of kernels/nn/pooling.cl.
@@ -74,7 +71,7 @@ class Pooling {
     require(op_, "gy", gy, y_shape_, dtype_);
     const Array gx(x_shape_, dtype_, device_);
     const bool has_lanes = map_for(Part::kGradient).has_lanes();
-    if (taps() <= kMostTapsSearchedAgain && windows_on_input() == 1 && !has_lanes) {
+    if (taps() <= kMostTapsSearchedAgain && window_.taps_on_input() == 1 && !has_lanes) {
       return run(Part::kGradient, contiguous(x), contiguous(gy), gx);
     }
     const Dtype integer = taps() <= UINT8_MAX + 1 ? Dtype::kUInt8 : Dtype::kInt64;
@@ -97,15 +94,6 @@ class Pooling {
 
  private:
   int64_t taps() const { return window_.taps.product(); }
-
-  // The most that one input lies in.
-  int64_t windows_on_input() const {
-    int64_t count = 1;
-    for (int axis = 0; axis < window_.ndim(); ++axis) {
-      count *= std::min((window_.taps[axis] - 1) / window_.stride[axis] + 1, window_.outputs[axis]);
-    }
-    return count;
-  }
 
   bool meets_padding() const {
     for (int axis = 0; axis < window_.ndim(); ++axis) {
@@ -134,16 +122,17 @@ class Pooling {
   }
 
   WindowMap map_for(Part part) const {
-    const int64_t turns = gathers(part) ? windows_on_input() : taps();
-    if (turns > kMostTurnsOfCutLoops && devices()[device_].cuts_long_loops) {
+    const int64_t turns = gathers(part) ? window_.taps_on_input() : taps();
+    const auto size = static_cast<double>((gathers(part) ? x_shape_ : y_shape_).product());
+    const WindowMap map(window_, gathers(part) ? Side::kInputs : Side::kOutputs,
+                        size * static_cast<double>(turns), device_);
+    if (map.is_cut_short()) {
       fail<ValueError>(
           "{}: a window of {} with stride {} and pad {} needs a longer loop than {} runs", op_,
           to_string(window_.taps), to_string(window_.stride), to_string(window_.pad),
           devices()[device_].name);
     }
-    const auto size = static_cast<double>((gathers(part) ? x_shape_ : y_shape_).product());
-    return {window_, gathers(part) ? Side::kInputs : Side::kOutputs,
-            size * static_cast<double>(turns), device_};
+    return map;
   }
 
   Array run(Part part, const Array& source, const Array& other, const Array& result) const {

@@ -60,6 +60,15 @@ Window Window::over(std::string_view op, const Dims& inputs, const Dims& taps, c
 
 int64_t Window::reach() const { return static_cast<int64_t>(reach_of(*this)); }
 
+int64_t Window::taps_on_input() const {
+  int64_t count = 1;
+  for (int axis = 0; axis < ndim(); ++axis) {
+    count *= dilation[axis] == 1 ? std::min((taps[axis] - 1) / stride[axis] + 1, outputs[axis])
+                                 : taps[axis];
+  }
+  return count;
+}
+
 Dims per_axis(std::string_view op, std::string_view name, const Dims& values, int ndim,
               int64_t least) {
   if (values.size() != 1 && values.size() != ndim) {

@@ -24,6 +24,9 @@ struct Window {
   // The greatest offset that a kernel forms in one channel of one image, padding included.
   int64_t reach() const;
 
+  // The most taps that a kernel tries for one input. Without dilation, all of them lie on it.
+  int64_t taps_on_input() const;
+
   Dims inputs, taps, stride, pad, dilation, outputs;
 };
 

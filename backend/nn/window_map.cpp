@@ -17,6 +17,11 @@ using ops::Passing;
 constexpr int64_t kLongestRowInLanes = int64_t{1} << 30;
 constexpr int64_t kLongestStrideInLanes = 2;
 
+// A device that cuts long loops counts up to ten turns of the four nested ones for each term, and
+// does so again for each element of a work-item's vector.
+constexpr int64_t kMostTermsInCutLoops = 6144;
+constexpr int64_t kWidestVector = 8;
+
 bool suits_lanes(const Window& window, Side side) {
   return window.stride.back() <= kLongestStrideInLanes && window.pad.back() >= 0 &&
          (side == Side::kOutputs || window.dilation.back() == 1) &&
@@ -35,12 +40,18 @@ Dims shares_of(const Array& result, const Window& window) {
 
 }  // namespace
 
-WindowMap::WindowMap(const Window& window, Side side, double steps, int device)
+WindowMap::WindowMap(const Window& window, Side side, double steps, int device, int64_t channels)
     : window_(window),
       side_(side),
       loops_(window, steps, device),
       has_lanes_(loops_.is_unrolled() && engine::tuning_of(device).loops_in_runs &&
-                 suits_lanes(window, side)) {}
+                 suits_lanes(window, side)) {
+  if (!devices()[device].cuts_long_loops) return;
+  terms_at_risk_ =
+      channels * (side == Side::kOutputs ? window.taps.product() : window.taps_on_input());
+}
+
+bool WindowMap::is_cut_short() const { return terms_at_risk_ > kMostTermsInCutLoops; }
 
 double WindowMap::share_of_steps() const {
   if (!has_lanes_) return 1;
@@ -74,13 +85,15 @@ void WindowMap::submit(std::string_view op, const Element& element, const Arrays
                         arrays.result.dtype() == stored;
   const Dtype result =
       is_float(arrays.result.dtype()) ? ops::widened(stored) : arrays.result.dtype();
+  const bool is_long = terms_at_risk_ > kMostTermsInCutLoops / kWidestVector;
   const std::string name = fmt::format(
-      "{}_{}{:d}{:d}_{}_{}_{}_{}", element.name, static_cast<int>(side_), in_lanes,
+      "{}_{}{:d}{:d}{:d}_{}_{}_{}_{}", element.name, static_cast<int>(side_), in_lanes, is_long,
       arrays.bias.has_value(), name_of(source), name_of(stored), name_of(result), loops_.name());
   const engine::BodyPtr& body = ops::builtin_body(name, [&] {
     ops::Recipe recipe = start_recipe(arrays.source, arrays.other, in_lanes);
     recipe.body.source.append(runtime::kernel_file(element.file))
         .append(runtime::kernel_file("nn/window_map.cl"));
+    recipe.body.loops = is_long;  // so a work-item takes one element
     if (arrays.bias) recipe.body.parameters.push_back({recipe.dtype, Passing::kInput});
     recipe.body.parameters.push_back(in_lanes ? dialect::Parameter{stored, Passing::kRawOutput}
                                               : dialect::Parameter{result, Passing::kOutput});

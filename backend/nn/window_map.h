@@ -28,8 +28,11 @@ class WindowMap {
     const Array& result;
   };
 
-  // `steps` is as for WindowLoops.
-  WindowMap(const Window& window, Side side, double steps, int device);
+  // `steps` is as for WindowLoops. An element visits its taps in each of `channels`.
+  WindowMap(const Window& window, Side side, double steps, int device, int64_t channels = 1);
+
+  // Whether the device would end an element's loops early.
+  bool is_cut_short() const;
 
   // Whether a CPU takes whole rows in vectors, provided that the three arrays have one dtype and
   // are contiguous. The results are the same, but nothing fuses with it.
@@ -52,6 +55,7 @@ class WindowMap {
   Side side_;
   WindowLoops loops_;
   bool has_lanes_;
+  int64_t terms_at_risk_ = 0;  // of an element, if the device cuts long loops
 };
 
 }  // namespace clarray::nn

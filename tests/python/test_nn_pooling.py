@@ -101,6 +101,11 @@ def test_large_windows(size, stride, pad, layout):
 
 
 @pytest.mark.exhaustive
+def test_a_long_window_stays_within_the_loops_that_llvmpipe_runs():
+    check(tied((1, 1, 2048, 1, 1), "float16"), (1599, 1, 1), 1, (799, 0, 0), counts=[True])
+
+
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("pad", [0, 1])
 def test_a_huge_window_keeps_its_accuracy_and_takes_linear_time(pad):
     """Each of the million inputs lies in a few windows, of a million taps each."""

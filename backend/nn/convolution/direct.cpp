@@ -21,14 +21,19 @@ constexpr int64_t kMostPlacesAtOnce = 1 << 18;
 
 Operand or_zero(const std::optional<Array>& bias) { return bias ? Operand(*bias) : Operand(0); }
 
+// In a group of the images that are read.
+int64_t channels_read(const Convolution& c) {
+  return c.pass == Pass::kTranspose ? c.filters() : c.channels();
+}
+
 WindowMap map_for(const Convolution& c) {
   return {c.window, c.pass == Pass::kTranspose ? Side::kInputs : Side::kOutputs, c.steps(),
-          c.device()};
+          c.device(), channels_read(c)};
 }
 
 void sum_over_windows(const Convolution& c) {
   const bool is_forward = c.pass == Pass::kForward;
-  const int64_t channels = is_forward ? c.channels() : c.filters();
+  const int64_t channels = channels_read(c);
   const WindowMap map = map_for(c);
   engine::Geometry geometry = map.loops().geometry();
   geometry.add_divisor(is_forward ? c.filters() : c.channels());
@@ -117,11 +122,9 @@ void add_shares(std::string_view op, const Window& window, const Array& shares,
 }
 
 void plan_direct(const Convolution& c, Plans& plans) {
-  const int64_t terms =
-      (c.pass == Pass::kForward ? c.channels() : c.filters()) * c.window.taps.product();
+  const int64_t terms = channels_read(c) * c.window.taps.product();
   const bool is_filter = c.pass == Pass::kFilter;
-  if (!is_filter && devices()[c.device()].cuts_long_loops && terms > blas::longest_sum(c.device()))
-    return;
+  if (!is_filter && map_for(c).is_cut_short()) return;
 
   // An idle work-item is no faster than a busy one.
   const engine::Tuning& tuning = engine::tuning_of(c.device());

@@ -127,7 +127,8 @@ void plan_implicit(const Convolution& c, Plans& plans) {
 // A slice has some whole images, or else some of the channels in each group of one image.
 void plan_shares(const Convolution& c, Plans& plans) {
   const int64_t taps = c.window.taps.product(), places = c.window.outputs.product();
-  if (c.pass != Pass::kTranspose || taps > blas::longest_sum(c.device())) return;
+  if (c.pass != Pass::kTranspose || c.window.taps_on_input() > blas::longest_sum(c.device()))
+    return;
   const Dtype wide = ops::widened(c.dtype());
   const int64_t room = workspace_limit(c.device()) / itemsize(wide) / places / taps / c.groups;
   if (room == 0) return;
