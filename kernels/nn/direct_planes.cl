@@ -2,7 +2,8 @@
 // `source` is the images, and `other` the gradient for the outputs. The body's own numbers are a
 // group's channels and its filters, both as divisors.
 
-#define EACH_TAP WINDOW_LOOP(int n = 0; n < WINDOW_PRODUCT(WINDOW_TAPS); ++n)
+#define TAPS (WINDOW_TAPS_0 * WINDOW_TAPS_1 * WINDOW_TAPS_2)
+#define EACH_TAP WINDOW_LOOP(int n = 0; n < TAPS; ++n)
 #define EACH_OUTPUT(d)                                                         \
   _Pragma("unroll 1") for (clarray_index at##d = 0; at##d < WINDOW_OUTPUTS(d); \
                            at##d += WINDOW_IS_LAST(d) ? 16 : 1)
@@ -15,8 +16,9 @@ void NAME(WINDOW_ARRAYS, __global T* result, const clarray_index* result_layout,
   const clarray_index output_plane = CLARRAY_DIVIDE(site->index, own);
   const clarray_index plane =
       site->index + (CLARRAY_DIVIDE(output_plane, own + 3) - output_plane) * own[0];
-  V sums[WINDOW_TAPS_0 * WINDOW_TAPS_1 * WINDOW_TAPS_2];
-  EACH_TAP sums[n] = 0;
+  V sums[TAPS], totals[TAPS];  // of a block of the terms, and of the blocks before
+  EACH_TAP sums[n] = totals[n] = 0;
+  uint terms = 0;
   EACH_OUTPUT(0) EACH_OUTPUT(1) EACH_OUTPUT(2) {
     const M in_row = WINDOW_LANES_WITHIN(WINDOW_ON_LAST(AT), 1, WINDOW_ON_LAST(WINDOW_OUTPUTS));
     WINDOW_LOAD(gy, other, WINDOW_PLACE_IN(output_plane, AT, WINDOW_OUTPUTS), 1)
@@ -25,11 +27,12 @@ void NAME(WINDOW_ARRAYS, __global T* result, const clarray_index* result_layout,
       const V more = value * gy + sums[WINDOW_TAP];
       sums[WINDOW_TAP] = in_row ? more : sums[WINDOW_TAP];
     }
+    if (++terms % 1024 == 0) EACH_TAP totals[n] += sums[n], sums[n] = 0;
   }
   EACH_TAP {
+    sums[n] += totals[n];
     const LANES_OF(8) eight = sums[n].lo + sums[n].hi;
     const LANES_OF(4) four = eight.lo + eight.hi;
-    result[site->index * WINDOW_PRODUCT(WINDOW_TAPS) + n] =
-        (four.s0 + four.s2) + (four.s1 + four.s3);
+    result[site->index * TAPS + n] = (four.s0 + four.s2) + (four.s1 + four.s3);
   }
 }

@@ -9,13 +9,6 @@
 
 #define POOL_OUTPUT_PLACE WINDOW_OUTPUT_AT(0), WINDOW_OUTPUT_AT(1), WINDOW_OUTPUT_AT(2)
 
-// A long window is summed in blocks, which keeps rounding error small.
-#define POOL_START_SUM V total = 0, block = 0; uint terms = 0
-#define POOL_ADD(term) \
-  block += (term);     \
-  if (!WINDOW_IS_UNROLLED && ++terms % 1024 == 0) total += block, block = 0
-#define POOL_SUM (WINDOW_IS_UNROLLED ? block : total + block)
-
 #if IS_MAX
 #if PART != POOL_GRADIENT_FROM_WINNERS
 V LOCAL(greatest)(WINDOW_ARRAYS, clarray_index plane, WINDOW_PLACE, TAP* winner,
@@ -45,7 +38,7 @@ CLARRAY_FLATTEN RESULT LOCAL(element)(WINDOW_ELEMENT) {
   POOL_GREATEST(POOL_OWN_PLACE);
   return (RESULT)winner;
 #else
-  POOL_START_SUM;
+  WINDOW_START_SUM;
   WINDOW_FOR_OUTPUTS {
 #if PART == POOL_GRADIENT
     TAP winner;
@@ -54,9 +47,9 @@ CLARRAY_FLATTEN RESULT LOCAL(element)(WINDOW_ELEMENT) {
     WINDOW_READ_OUTPUT(winner, source, plane)
 #endif
     WINDOW_READ_OUTPUT(term, other, plane)
-    POOL_ADD((WINDOW_LANES_HAVE_OUTPUT & (winner == (TAP)(WINDOW_TAP))) ? term : (V)(0));
+    WINDOW_ADD((WINDOW_LANES_HAVE_OUTPUT & (winner == (TAP)(WINDOW_TAP))) ? term : (V)(0));
   }
-  return POOL_SUM;
+  return WINDOW_SUM;
 #endif
 }
 
@@ -73,20 +66,20 @@ V LOCAL(count)(WINDOW_PLACE, const clarray_site* site) {
 }
 
 CLARRAY_FLATTEN V LOCAL(element)(WINDOW_ELEMENT) {
-  POOL_START_SUM;
+  WINDOW_START_SUM;
 #if PART == POOL_FORWARD
   WINDOW_FOR_INPUTS {
     WINDOW_READ_INPUT(term, source, plane, 0);
-    POOL_ADD(term);
+    WINDOW_ADD(term);
   }
-  return POOL_SUM / LOCAL(count)(at0, at1, at2, site);
+  return WINDOW_SUM / LOCAL(count)(at0, at1, at2, site);
 #else
   WINDOW_FOR_OUTPUTS {
     WINDOW_READ_OUTPUT(term, other, plane)
     if (!COUNTS_PAD) term /= LOCAL(count)(POOL_OUTPUT_PLACE, site);
-    POOL_ADD(WINDOW_LANES_HAVE_OUTPUT ? term : (V)(0));
+    WINDOW_ADD(WINDOW_LANES_HAVE_OUTPUT ? term : (V)(0));
   }
-  return COUNTS_PAD ? POOL_SUM / LOCAL(count)(0, 0, 0, site) : POOL_SUM;
+  return COUNTS_PAD ? WINDOW_SUM / LOCAL(count)(0, 0, 0, site) : WINDOW_SUM;
 #endif
 }
 #endif

@@ -2,11 +2,11 @@
 // multiplications. `source` has a plane of outputs for each tap.
 
 V LOCAL(element)(WINDOW_ELEMENT) {
-  V sum = 0;
+  WINDOW_START_SUM;
   WINDOW_FOR_OUTPUTS {
     WINDOW_READ_OUTPUT(share, source, plane * WINDOW_PRODUCT(WINDOW_TAPS) + WINDOW_SAFE_TAP)
-    sum += WINDOW_LANES_HAVE_OUTPUT ? share : (V)(0);
+    WINDOW_ADD(WINDOW_LANES_HAVE_OUTPUT ? share : (V)(0));
   }
-  return sum;
+  return WINDOW_SUM;
 }
 

@@ -67,6 +67,14 @@
 #define WINDOW_READ_OUTPUT(name, array, plane) \
   WINDOW_LOAD(name, array, WINDOW_PLACE_IN(plane, WINDOW_SAFE_OUTPUT_AT, WINDOW_OUTPUTS), 1)
 
+// A long sum is taken in blocks, which keeps rounding error small. Terms go to `block`.
+#define WINDOW_START_SUM V total = -(T)0, block = 0; clarray_index terms = 0
+#define WINDOW_COUNT(count) if ((terms += (count)) >= 1024) total += block, block = 0, terms = 0
+#define WINDOW_ADD(term) \
+  block += (term);       \
+  if (!WINDOW_IS_UNROLLED) WINDOW_COUNT(1)
+#define WINDOW_SUM (total + block)
+
 // The parameters for two raw arrays, `source` and `other`, and for an element of window_map.cl.
 #define WINDOW_ARRAYS                                                                     \
   __global const SOURCE *source, const clarray_index *source_layout, __global const STORED *other, \

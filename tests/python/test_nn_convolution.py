@@ -8,6 +8,7 @@ from numpy.testing import assert_array_equal
 
 import clarray
 from clarray import nn
+from convolution_reference import draw, reference
 from fusion_mode import fusion
 
 BOUNDS = {"float16": 1e-3, "float32": 1e-4, "float64": 1e-13}
@@ -15,40 +16,6 @@ BOUNDS = {"float16": 1e-3, "float32": 1e-4, "float64": 1e-13}
 
 def exhaustive(*values):
     return pytest.param(*values, marks=pytest.mark.exhaustive)
-
-
-def output_shape(x_shape, w_shape, stride=1, pad=0, dilation=1, groups=1):
-    room = numpy.array(x_shape[2:]) + 2 * numpy.array(pad) - 1
-    room -= (numpy.array(w_shape[2:]) - 1) * dilation
-    return (x_shape[0], w_shape[0], *(room // stride + 1).tolist())
-
-
-def reference(x, w, gy, stride=1, pad=0, dilation=1, groups=1):
-    """The output, and the gradients with respect to the images and the filter."""
-    stride, pad, dilation = (numpy.broadcast_to(v, x.ndim - 2) for v in (stride, pad, dilation))
-    padded = numpy.pad(x.astype("d"), [(0, 0), (0, 0), *zip(pad, pad, strict=True)])
-    padded = padded.reshape(len(x), groups, -1, *padded.shape[2:])
-    filters = w.astype("d").reshape(groups, -1, *w.shape[1:])
-    rows = gy.astype("d").reshape(len(x), groups, filters.shape[1], -1)
-    y, gx, gw = (numpy.zeros_like(array) for array in (rows, padded, filters))
-    for tap in numpy.ndindex(w.shape[2:]):
-        starts = tap * dilation
-        under = (
-            ...,
-            *map(slice, starts, starts + (numpy.array(gy.shape[2:]) - 1) * stride + 1, stride),
-        )
-        inputs = padded[under].reshape(*padded.shape[:3], -1)
-        y += filters[..., *tap] @ inputs
-        gx[under] += (filters[..., *tap].swapaxes(1, 2) @ rows).reshape(gx[under].shape)
-        gw[..., *tap] = (rows @ inputs.swapaxes(2, 3)).sum(0)
-    inside = ..., *map(slice, pad, pad + x.shape[2:])
-    return y.reshape(gy.shape), gx[inside].reshape(x.shape), gw.reshape(w.shape)
-
-
-def draw(x_shape, w_shape, dtype="float32", **options):
-    rng = numpy.random.default_rng(0)
-    shapes = x_shape, w_shape, output_shape(x_shape, w_shape, **options)
-    return [rng.standard_normal(shape).astype(dtype) for shape in shapes]
 
 
 def passes(x, w, gy, **options):
@@ -123,6 +90,35 @@ def layers(draw, most_channels):
 def test_any_layer(layer):
     x_shape, w_shape, options = layer
     check(x_shape, w_shape, **options)
+
+
+@pytest.mark.parametrize(
+    ("x_shape", "w_shape"),
+    [
+        ((1, 1, 1, 2**17 + 3), (1, 1, 1, 2**17)),
+        ((1, 2**17, 1, 1), (1, 2**17, 1, 1)),
+        exhaustive((1, 2**14, 3, 32), (1, 2**14, 3, 3)),
+    ],
+    ids=str,
+)
+def test_a_long_sum_keeps_its_accuracy(x_shape, w_shape):
+    y = nn.convolution(clarray.full(x_shape, 0.1, "f"), clarray.ones(w_shape, "f")).get()
+    assert_close(y, numpy.full(y.shape, 0.1 * numpy.prod(w_shape)))
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("outputs", [(512, 512), (2**18, 1)])
+def test_the_gradient_over_a_large_image_keeps_its_accuracy(outputs):
+    x = clarray.full((1, 2, outputs[0] + 2, outputs[1]), 0.1, "f")
+    gw = nn.convolution_filter_gradient(x, clarray.ones((1, 2, *outputs), "f"), (3, 1), groups=2)
+    assert_close(gw.get(), numpy.full(gw.shape, 0.1 * 2**18))
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+def test_large_filters_stay_within_the_loops_that_llvmpipe_runs(dtype):
+    check((1, 1, 3000, 1, 1), (1, 1, 2999, 1, 1), dtype, pad=(1499, 0, 0))
+    check((1, 1, 160, 160), (1, 1, 96, 96), dtype, stride=32)
 
 
 def test_any_strides_a_bias_and_out():
