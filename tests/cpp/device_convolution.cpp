@@ -42,13 +42,37 @@ const Layer kLayers[] = {
     {"float64", {3, 6, 8, 12}, {10, 3, 3, 3}, {1}, {1}, {1}, true, Dtype::kFloat64},
 };
 
+// For the unrolled loops, and a CPU's lanes. Rows end at each place in a vector. Only the first
+// runs outside the full grid.
+const Layer kUnrolledLayers[] = {
+    {"strided", {1, 4, 9, 45}, {4, 2, 3, 3}, {2}, {1}},
+    {"depthwise", {1, 3, 6, 36}, {3, 1, 3, 3}, {1}, {1}, {1}, false},
+    {"unused_rows", {1, 2, 10, 32}, {4, 1, 3, 3}, {2}, {0}},
+    {"overpadded", {1, 2, 3, 5}, {2, 1, 2, 3}, {1, 2}, {3, 19}},
+    {"gaps", {1, 2, 11, 67}, {2, 2, 2, 1}, {3, 2}, {0, 1}},
+    {"long_stride", {1, 2, 5, 48}, {2, 1, 2, 5}, {1, 4}, {1, 2}},
+    {"dilated", {1, 2, 9, 23}, {2, 2, 3, 2}, {2, 1}, {2, 5}, {2, 3}},
+    {"dilated_down", {1, 2, 12, 20}, {2, 1, 2, 2}, {2}, {1}, {3, 1}},
+    {"one_column", {1, 2, 21, 1}, {2, 1, 3, 3}, {1}, {1}},
+    {"one_pixel", {1, 2, 1, 1}, {2, 2, 3, 3}, {2}, {1}},
+    {"seven_taps", {1, 1, 9, 15}, {1, 1, 7, 7}, {1}, {3}},
+    {"line", {1, 2, 1100}, {2, 1, 4}, {2}, {3}},
+    {"volume", {1, 2, 4, 5, 18}, {2, 1, 2, 3, 2}, {2, 1, 2}, {1, 0, 1}},
+    {"float16", {1, 4, 7, 29}, {4, 2, 3, 3}, {2}, {1}, {1}, true, Dtype::kFloat16},
+    {"float64", {1, 4, 7, 29}, {4, 2, 3, 3}, {2}, {1}, {1}, true, Dtype::kFloat64},
+};
+
+nn::Window window_of(const Layer& layer) {
+  return nn::Window::over("test", layer.x.slice(2, layer.x.size()),
+                          layer.w.slice(2, layer.w.size()), layer.stride, layer.pad,
+                          layer.dilation);
+}
+
 // One pass on whole numbers, and its exact result.
 class Case {
  public:
   Case(const Layer& layer, Pass pass)
-      : window_(nn::Window::over("test", layer.x.slice(2, layer.x.size()),
-                                 layer.w.slice(2, layer.w.size()), layer.stride, layer.pad,
-                                 layer.dilation)),
+      : window_(window_of(layer)),
         convolution{"test",
                     pass,
                     window_,
@@ -127,13 +151,15 @@ class Case {
   nn::Convolution convolution;
 };
 
-// Gives the methods that ran.
-std::set<std::string_view> check_plans(const Layer& layer) {
+// Gives the methods that ran, which are all of them or else those `wanted`.
+std::set<std::string_view> check_plans(const Layer& layer,
+                                       const std::set<std::string_view>& wanted = {}) {
   std::set<std::string_view> methods;
   for (const Pass pass : {Pass::kForward, Pass::kTranspose, Pass::kFilter}) {
     const Case test(layer, pass);
     for (const nn::Plan& plan : nn::plans_for(test.convolution)) {
       if (plan.method == "winograd 2" && !is_full_grid()) continue;
+      if (!wanted.empty() && wanted.count(plan.method) == 0) continue;
       EXPECT_TRUE(test.is_right(plan)) << plan.method << ", pass " << static_cast<int>(pass);
       methods.insert(plan.method);
     }
@@ -156,6 +182,26 @@ TEST_P(ProductConvolution, IsRightByEveryPlan) {
 INSTANTIATE_TEST_SUITE_P(, ProductConvolution,
                          testing::ValuesIn(kLayers,
                                            is_full_grid() ? std::end(kLayers) : kLayers + 1),
+                         ByName());
+
+class ProductConvolutionUnrolled : public testing::TestWithParam<Layer> {};
+
+// The batch grows until even the sum of the shares, which has the fewest steps, repays a compile.
+TEST_P(ProductConvolutionUnrolled, IsRightInLoops) {
+  Layer layer = GetParam();
+  if (!has_dtype(layer.dtype)) GTEST_SKIP() << "the device has no float64";
+  const nn::Window window = window_of(layer);
+  const int64_t shares = layer.x[1] * window.taps.product() * window.outputs.product();
+  while (!nn::WindowLoops(window, static_cast<double>(layer.x[0] * shares), 0).is_unrolled())
+    layer.x[0] += layer.x[0] / 8 + 1;
+  const OnlyPath only(core_paths().front());
+  EXPECT_THAT(check_plans(layer, {"direct", "shares"}), testing::SizeIs(2));
+}
+
+INSTANTIATE_TEST_SUITE_P(, ProductConvolutionUnrolled,
+                         testing::ValuesIn(kUnrolledLayers, is_full_grid()
+                                                                ? std::end(kUnrolledLayers)
+                                                                : kUnrolledLayers + 1),
                          ByName());
 
 // These limits leave room for two images, for some channels of one, and for nothing.

@@ -4,6 +4,7 @@ import numpy
 import pytest
 
 import clarray
+import convolution_reference
 import layer_references
 from fusion_mode import fusion
 from reference import assert_same, check
@@ -120,6 +121,30 @@ def test_products():
     """Narrower ones would all go to the reduction. test_oclgrind.py runs the C++ grid too."""
     a, b = whole_numbers((9, 17), "float32"), whole_numbers((17, 11), "float32")
     check_flush(lambda xp, a, b: (a @ b, b.T @ a.T, a @ b[:, 0]), a, b)
+
+
+@pytest.mark.parametrize(
+    ("x_shape", "w_shape", "options"),
+    [
+        ((1, 2, 5, 7), (2, 1, 3, 3), {"pad": 1, "groups": 2}),
+        ((2, 8, 15, 19), (8, 1, 3, 3), {"pad": 1, "groups": 8}),
+        ((2, 16, 16, 32), (16, 1, 3, 3), {"stride": 2, "pad": 1, "groups": 16}),
+        ((2, 16, 8, 8), (32, 16, 3, 3), {"stride": 2, "pad": 1}),
+        ((1, 32, 16, 16), (32, 32, 3, 3), {"pad": 1}),
+        ((1, 32, 17, 15), (32, 32, 3, 3), {"pad": 1}),
+    ],
+    ids=str,
+)
+def test_convolutions(x_shape, w_shape, options):
+    """Some arrays fill their buffers. test_oclgrind.py forces each method in C++ too."""
+    host = convolution_reference.draw(x_shape, w_shape, **options)
+    x, w, gy = map(flush_with_the_end, host)
+    gx, gw, y = map(flush_with_the_end, host)
+    clarray.nn.convolution(x, w, out=y, **options)
+    clarray.nn.convolution_transpose(gy, w, out=gx, **options)
+    clarray.nn.convolution_filter_gradient(x, gy, w_shape[2:], out=gw, **options)
+    for pair in zip((y, gx, gw), convolution_reference.reference(*host, **options), strict=True):
+        layer_references.assert_close(*pair, tolerance=1e-4)
 
 
 @pytest.mark.parametrize("planes", [1, 24])

@@ -7,7 +7,7 @@ import pytest
 
 from python_process import run_code
 from simulator import simulated
-from suites import ROOT, run_product_grid, run_python
+from suites import ROOT, run_cpp, run_product_grid, run_python
 
 pytestmark = pytest.mark.slow
 
@@ -32,7 +32,7 @@ USER_KERNELS = (
 CPU_ONLY = {"cpu_math.cl", "map_runs.cl", "reduce_columns.cl", "reduce_rows.cl", "totals.cl"}
 CPU_ONLY |= {"lanes.cl", "direct_planes.cl"}
 UNUSED = {
-    "gpu": CPU_ONLY | {"blocks.cl"},
+    "gpu": CPU_ONLY | {"blocks.cl", "gathers.cl"},
     "embedded": CPU_ONLY | {"map_tiles.cl", "tiles.cl"},
     "cpu": {"map.cl", "reduce.cl", "tiles.cl"},
 }
@@ -57,6 +57,8 @@ def files_not_compiled(cache):
 def test_every_kernel_file_is_clean(shape, tmp_path, capfd):
     settings = OCLGRIND | {"CLARRAY_KERNEL_SHAPE": shape, "CLARRAY_CACHE_DIR": tmp_path}
     run_python("--capture=no", SMALL_KERNELS, *USER_KERNELS, **settings)
+    run_cpp("--gtest_filter=ProductConvolution*", **settings)  # each method, whatever it costs
+    run_product_grid("*Unrolled*/long_stride", **settings)  # which a CPU cannot take in lanes
     without_float64 = settings | simulated("radeon")
     del without_float64["OCLGRIND_CHECK_API"]  # it refuses a valid query by the simulator
     run_python("--capture=no", f"{SMALL_KERNELS}::test_casts_of_float64", **without_float64)
