@@ -26,7 +26,11 @@ def _key(seed: Any) -> int | None:
         seed = asnumpy(seed).tolist()
     if numpy.ndim(seed) == 0 and 0 <= operator.index(seed) < 2**64:
         return operator.index(seed)
-    # It refuses a negative seed, and condenses a long one.
+    return _condensed(seed)
+
+
+def _condensed(seed: Any) -> int:
+    """Refuses a negative seed."""
     return int(numpy.random.SeedSequence(seed).generate_state(1, numpy.uint64)[0])
 
 
@@ -38,14 +42,32 @@ def _shape(size: Shape | None) -> Shape:
     return () if size is None else size
 
 
+class _Masks:
+    """A stream of dropout masks. Each is known by a seed and a number, so none is stored."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._drawn = 0
+
+    def draw(self, count: int) -> tuple[int, int]:
+        """The seed, and the number of the first of `count` fresh masks."""
+        first = self._drawn
+        self._drawn = first + count
+        return self._seed, first
+
+
 class RandomState:
     """A stream of random numbers. With no seed, one comes from the operating system."""
 
     def __init__(self, seed: Any = None) -> None:
-        self._state: Any = _core.RandomState(_key(seed))
+        self._state: Any = _core.RandomState(None)
+        self.seed(seed)
 
     def seed(self, seed: Any = None) -> None:
-        self._state.seed(_key(seed))
+        key = _key(seed)
+        self._state.seed(key)
+        # Another key, so that dropout shares no bits with the numbers below.
+        self._masks = None if key is None else _Masks(_condensed(key))
 
     def random_sample(self, size: Shape | None = None, dtype: DTypeLike = float) -> Any:
         """Uniform in [0, 1)."""

@@ -154,3 +154,20 @@ def test_caffe_model_loads_after_protobuf_was_imported(tmp_path):
         """,
         cwd=tmp_path,
     )
+
+
+def test_dropout_follows_the_seed_of_the_random_module():
+    run_code("""
+        import clarray
+        clarray.alias_cupy()
+        import chainer
+
+        def masks(seed):
+            clarray.random.seed(seed)
+            ones = clarray.ones(64, "f")
+            return [chainer.functions.dropout(ones).array.tolist() for _ in range(2)]
+
+        first, second = masks(1)
+        assert first != second and masks(1) == [first, second] != masks(2)
+        assert masks(None) != masks(None)
+    """)

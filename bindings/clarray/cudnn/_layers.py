@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from clarray import random
 from clarray._core import ndarray, nn
 from clarray.cuda.cudnn import (
     CUDNN_ACTIVATION_CLIPPED_RELU,
@@ -173,13 +174,12 @@ def batch_normalization_backward(
 
 
 class DropoutStates:
-    """A stream of masks. Each is known by a seed and a number, so none is stored."""
+    """Its masks follow the seed of `clarray.random` if that has one, and otherwise its own."""
 
     _desc = None
 
     def __init__(self, handle: object, seed: int) -> None:
-        self._seed = int(seed)
-        self._drawn = 0
+        self._masks = random._Masks(int(seed))
         self.ratio = 0.0
 
     def set_dropout_ratio(self, dropout_ratio: float) -> None:
@@ -187,10 +187,7 @@ class DropoutStates:
         self.ratio = dropout_ratio
 
     def draw(self, count: int) -> tuple[int, int]:
-        """The seed, and the number of the first of `count` fresh masks."""
-        first = self._drawn
-        self._drawn = first + count
-        return self._seed, first
+        return (random.get_random_state()._masks or self._masks).draw(count)
 
     def forward(self, handle: object, x: ndarray, dropout_ratio: float) -> tuple[Any, Any]:
         """Returns what `backward` needs in order to repeat the mask, and the result."""
