@@ -22,8 +22,11 @@ std::atomic<Fusion>& fusion_mode() {
 
 // With no block still kept for a command that waits.
 runtime::Pool& settled_pool(int device) {
-  Engine::of(device).flush_quietly();
-  return runtime::Context::of(device).pool();
+  Engine& engine = Engine::of(device);
+  runtime::Pool& pool = runtime::Context::of(device).pool();
+  pool.orphans.release();
+  engine.flush_quietly();
+  return pool;
 }
 
 // And with none on loan.

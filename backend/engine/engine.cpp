@@ -33,20 +33,32 @@ Engine::Engine(int device)
       lookout_(tuning_),
       scheduler_(tuning_),
       kernels_(context_, tuning_),
-      launcher_(device, tuning_) {}
+      launcher_(device, tuning_) {
+  context_.pool().orphans.releaser = [this] {
+    runtime::Queue* queue = context_.current_queue().get();
+    window_.add([&](const auto& add) { shelf_.release_orphans(queue, add); }, SIZE_MAX);
+  };
+}
+
+std::shared_ptr<runtime::Allocation> Engine::spoiled_source(const Array& array) {
+  if (!array.allocation().is_shelved()) return nullptr;
+  return window_.edit([&](Commands&) { return Shelf::spoiled_source(array.allocation()); });
+}
 
 // After a failure, what becomes of it is settled first, so that this command is not dragged in.
 void Engine::check_inputs(const KernelCommand& command) {
   bool is_in_doubt = is_stalled_;
   command.for_arrays([&](size_t, const Array& array, dialect::Passing) {
     refuse_if_mapped(array.allocation());
-    is_in_doubt = is_in_doubt || array.allocation().is_spoiled;
+    is_in_doubt = is_in_doubt || array.allocation().is_spoiled || spoiled_source(array);
   });
   if (!is_in_doubt) return;
   flush();
   const Lock lock = runtime::lock_patiently(mutex_);
-  command.for_arrays([](size_t, const Array& array, dialect::Passing passing) {
-    if (is_read(passing)) refuse_if_spoiled(array);
+  command.for_arrays([&](size_t, const Array& array, dialect::Passing passing) {
+    if (!is_read(passing)) return;
+    refuse_if_spoiled(array.allocation());
+    if (const auto source = spoiled_source(array)) refuse_if_spoiled(*source);
   });
 }
 
@@ -95,7 +107,7 @@ void Engine::run(std::string_view op, KernelCommand command) {
                                                           command.shape,
                                                           {},
                                                           command.reduced,
-                                                          false,
+                                                          command.is_untried,
                                                           command.grid,
                                                           std::move(command.geometry),
                                                           command.is_worth_recomputing},
@@ -273,9 +285,9 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
   enqueue_with_retry([&] {
     Timeline& timeline = launcher_.timeline;
     timeline.prepare(queue);
-    for (const Array& array : command.reads) refuse_if_spoiled(array);
+    for (const Array& array : command.reads) refuse_if_spoiled(array.allocation());
     for (const std::vector<Array>* arrays : {&command.reads, &command.writes}) {
-      for (const Array& array : *arrays) place(array.allocation(), context_.pool());
+      for (const Array& array : *arrays) place(array.allocation(), queue, context_.pool());
     }
     for (const std::vector<Array>* arrays : {&command.reads, &command.writes}) {
       for (const Array& array : *arrays) claim(array.allocation(), queue);
@@ -341,10 +353,10 @@ std::byte* Engine::map(const Array& array) {
   runtime::Allocation& allocation = array.allocation();
   std::byte* data = nullptr;
   enqueue_with_retry([&] {
-    refuse_if_spoiled(array);
+    refuse_if_spoiled(allocation);
     if (allocation.map_count == 0) {
       runtime::Queue& queue = *context_.current_queue();
-      place(allocation, context_.pool());
+      place_without_loan(allocation, queue, context_.pool());
       claim(allocation, queue);
       runtime::Block& block = *allocation.block();
       block.mapped = queue.map(block.buffer, CL_MAP_READ | CL_MAP_WRITE, 0, block.bytes);

@@ -77,6 +77,7 @@ class Engine {
   };
 
   void check_inputs(const KernelCommand& command);
+  std::shared_ptr<runtime::Allocation> spoiled_source(const Array& array);
   bool must_run_now(const KernelCommand& command) const;
   void free_shelved_blocks();
   void flush(const Request& request);

@@ -38,10 +38,10 @@ void spoil(runtime::Allocation& allocation, const std::string& reason) {
   allocation.is_spoiled = true;
 }
 
-void refuse_if_spoiled(const Array& array) {
-  if (!array.allocation().is_spoiled) return;
+void refuse_if_spoiled(const runtime::Allocation& allocation) {
+  if (!allocation.is_spoiled) return;
   throw DeviceError(
-      "an array has no value, since an op that it depends on failed: " + array.allocation().failure,
+      "an array has no value, since an op that it depends on failed: " + allocation.failure,
       CL_INVALID_MEM_OBJECT);
 }
 

@@ -29,7 +29,7 @@ struct Failure {
 void spoil(runtime::Allocation& allocation, const std::string& reason);
 
 // Throws DeviceError if a command that was to write the array's memory never ran.
-void refuse_if_spoiled(const Array& array);
+void refuse_if_spoiled(const runtime::Allocation& allocation);
 
 // Call this once a write to the array is enqueued. If it is all of its memory, that is valid again.
 void note_written(const Array& array);

@@ -93,7 +93,7 @@ void Launcher::add_batch(Arguments& arguments, const Launch& launch) {
 void Launcher::place_arrays(Launch& launch) {
   for (const std::shared_ptr<Job>& job : launch.jobs) {
     job->command->for_arrays([&](size_t n, const Array& array, dialect::Passing) {
-      if (job->donors[n] < 0) place(array.allocation(), context_.pool());
+      if (job->donors[n] < 0) place(array.allocation(), launch.queue(), context_.pool());
     });
   }
   const Plan& plan = launch.first().plan;
@@ -103,7 +103,7 @@ void Launcher::place_arrays(Launch& launch) {
         device_,
         plan.outer.shape.product() * launch.stage.splits * plan.command->body->accumulator_bytes);
   }
-  place(*launch.partials_out, context_.pool());
+  place(*launch.partials_out, launch.queue(), context_.pool());
 }
 
 void Launcher::enqueue_piece(Launch& launch, int64_t groups) {

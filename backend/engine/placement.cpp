@@ -9,53 +9,74 @@ namespace {
 
 using runtime::check;
 
-// To a block of at most `most_bytes`. If it throws, the array stays where it is.
-void move_out(runtime::Allocation& borrower, uint64_t most_bytes, runtime::Pool& pool) {
-  std::unique_ptr<runtime::Block> block = pool.take(borrower.block_bytes(), most_bytes);
-  if (!block) pool.fail_to_allocate(borrower.bytes());
+// Gives the array a block of at most `most_bytes`. If it throws, the array stays where it is.
+template <typename Fill>
+void take_and_fill(runtime::Allocation& allocation, uint64_t most_bytes, runtime::Pool& pool,
+                   Fill fill) {
+  std::unique_ptr<runtime::Block> block = pool.take(allocation.block_bytes(), most_bytes);
+  if (!block) pool.fail_to_allocate(allocation.bytes());
   try {
-    if (runtime::Queue* queue = borrower.block()->last_queue) {
-      check(clEnqueueCopyBuffer(queue->handle().get(), claim(borrower.block(), *queue),
-                                claim(block.get(), *queue), 0, 0, borrower.bytes(), 0, nullptr,
-                                nullptr),
-            "clEnqueueCopyBuffer");
-    }
+    fill(*block);
   } catch (...) {
     pool.give_back(std::move(block));
     throw;
   }
-  borrower.free_block();
-  borrower.set_block(std::move(block));
+  allocation.set_block(std::move(block));
+}
+
+void move_out(runtime::Allocation& borrower, uint64_t most_bytes, runtime::Pool& pool) {
+  take_and_fill(borrower, most_bytes, pool, [&](runtime::Block& block) {
+    runtime::Queue* queue = borrower.block()->last_queue;
+    if (queue == nullptr) return;
+    check(clEnqueueCopyBuffer(queue->handle().get(), claim(borrower.block(), *queue),
+                              claim(&block, *queue), 0, 0, borrower.bytes(), 0, nullptr, nullptr),
+          "clEnqueueCopyBuffer");
+  });
+}
+
+// For an array that has no block.
+void give_block(runtime::Allocation& allocation, uint64_t most_bytes, runtime::Queue& queue,
+                runtime::Pool& pool) {
+  const std::vector<std::byte>& host = allocation.host_copy;
+  take_and_fill(allocation, most_bytes, pool, [&](runtime::Block& block) {
+    if (host.empty()) return;
+    check(clEnqueueWriteBuffer(queue.handle().get(), claim(&block, queue), CL_TRUE, 0, host.size(),
+                               host.data(), 0, nullptr, nullptr),
+          "clEnqueueWriteBuffer");
+  });
 }
 
 // For when other programs have filled the device. The array gives up more than it then asks for.
+// If it is refused even so, its value waits on the host for its next use.
 void move_through_host(runtime::Allocation& borrower, runtime::Queue& queue, runtime::Pool& pool) {
   std::vector<std::byte> host(borrower.bytes());
   check(clEnqueueReadBuffer(queue.handle().get(), claim(borrower, queue), CL_TRUE, 0, host.size(),
                             host.data(), 0, nullptr, nullptr),
         "clEnqueueReadBuffer");
   borrower.free_block();
+  borrower.host_copy = std::move(host);
   pool.trim();
   try {
-    borrower.set_block(pool.take(borrower.block_bytes()));
-    if (borrower.block() == nullptr) pool.fail_to_allocate(borrower.bytes());
-    check(clEnqueueWriteBuffer(queue.handle().get(), claim(borrower, queue), CL_TRUE, 0,
-                               host.size(), host.data(), 0, nullptr, nullptr),
-          "clEnqueueWriteBuffer");
-  } catch (const Error& error) {
-    spoil(borrower, error.what());
+    give_block(borrower, borrower.block_bytes(), queue, pool);
+  } catch (const Error&) {
+    if (!Failure::current().lacks_memory) throw;
   }
 }
 
 }  // namespace
 
-void place(runtime::Allocation& allocation, runtime::Pool& pool) {
+void place(runtime::Allocation& allocation, runtime::Queue& queue, runtime::Pool& pool) {
   if (allocation.block() != nullptr || allocation.bytes() == 0) return;
   while (const auto borrower = pool.borrower_in_way_of(allocation.block_bytes())) {
     move_out(*borrower, borrower->block()->bytes - 1, pool);
   }
-  allocation.set_block(pool.take(allocation.block_bytes(), UINT64_MAX));
-  if (allocation.block() == nullptr) pool.fail_to_allocate(allocation.bytes());
+  give_block(allocation, UINT64_MAX, queue, pool);
+}
+
+void place_without_loan(runtime::Allocation& allocation, runtime::Queue& queue,
+                        runtime::Pool& pool) {
+  place(allocation, queue, pool);
+  if (allocation.block()->is_lent()) move_out(allocation, allocation.block_bytes(), pool);
 }
 
 bool call_in_loans(runtime::Pool& pool, runtime::Queue& queue) {

@@ -9,10 +9,13 @@
 namespace clarray::engine {
 
 // Other arrays may move, so place all of a command's before claiming any.
-void place(runtime::Allocation& allocation, runtime::Pool& pool);
+void place(runtime::Allocation& allocation, runtime::Queue& queue, runtime::Pool& pool);
 
-// Moves every borrower that is not mapped to a block of its own size. Returns whether there was
-// one.
+// For an array that is to be mapped, and so cannot move later.
+void place_without_loan(runtime::Allocation& allocation, runtime::Queue& queue,
+                        runtime::Pool& pool);
+
+// Moves every borrower to a block of its own size. Returns whether there was one.
 bool call_in_loans(runtime::Pool& pool, runtime::Queue& queue);
 
 // Makes `queue` wait for the memory's last use, and gives its buffer.

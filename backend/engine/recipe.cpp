@@ -17,14 +17,15 @@ constexpr int kMostCommands = 16;
 // The one operand that a plain elementwise command writes, if it is all of a large, new array.
 std::optional<size_t> find_result(const KernelCommand& command) {
   const dialect::Body& body = *command.body;
-  if (command.reduced || body.loops || body.may_fault || has_raw_parameter(body))
+  if (command.reduced || body.loops || body.may_fault || command.is_untried ||
+      has_raw_parameter(body))
     return std::nullopt;
   std::optional<size_t> result;
   bool suits = command.geometry.numbers.empty();
   command.for_arrays([&](size_t n, const Array& array, dialect::Passing passing) {
     if (!is_written(passing)) return;
     suits = suits && !result && !is_read(passing) && array.nbytes() >= kLeastBytes &&
-            is_whole(array) && !array.allocation().has_value;
+            is_whole(array) && !array.allocation().has_value && !array.allocation().has_writer;
     result = n;
   });
   if (!suits || !result) return std::nullopt;

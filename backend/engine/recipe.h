@@ -17,7 +17,7 @@ class Recipe {
   using Add = std::function<void(std::shared_ptr<Pending>)>;
 
   // Null unless the command is cheap, writes all of a new array, and either is worth recomputing
-  // or reads an array for which `recipe_of` has a recipe.
+  // or reads an array for which `recipe_of` has a recipe. Call it before the command is added.
   static Ptr of(const Pending& pending, const std::function<Ptr(const Array&)>& recipe_of);
 
   const Array& result_in(const KernelCommand& command) const;

@@ -1,6 +1,7 @@
 #include "engine/shelf.h"
 
 #include <algorithm>
+#include <map>
 
 namespace clarray::engine {
 namespace {
@@ -30,7 +31,7 @@ void keep(std::vector<std::weak_ptr<Allocation>>& items, Test test) {
 // It belongs to the array's allocation.
 struct Shelf::Item {
   Recipe::Ptr recipe;
-  std::vector<runtime::Hold> sources;  // while it is shelved
+  std::map<const Allocation*, runtime::Hold> sources;  // while it is shelved
   std::vector<std::weak_ptr<Pending>> uses;
   int replays = 0;
 };
@@ -40,7 +41,7 @@ Shelf::Item* Shelf::item_of(const Allocation& allocation) {
 }
 
 bool Shelf::concerns(const KernelCommand& command) const {
-  bool concerns = command.is_worth_recomputing || pool_.has_orphans;
+  bool concerns = command.is_worth_recomputing || pool_.orphans.any();
   command.for_arrays([&](size_t, const Array& array, dialect::Passing) {
     concerns = concerns || array.allocation().is_in_recipe;
   });
@@ -49,14 +50,19 @@ bool Shelf::concerns(const KernelCommand& command) const {
 
 void Shelf::admit(const std::shared_ptr<Pending>& pending, const Recipe::Add& add) {
   const KernelCommand& command = pending->command;
-  if (pool_.has_orphans.exchange(false)) bring_back_orphans(pending->queue, add);
+  if (pool_.orphans.any()) release_orphans(pending->queue, add);
   bool has_replayed = false;
   command.for_arrays([&](size_t, const Array& array, dialect::Passing passing) {
     Allocation& allocation = array.allocation();
     if (is_written(passing)) return give_up(array, true, pending->queue, add);
     if (!allocation.is_shelved()) return;
     if (!bring_back(allocation, pending->queue, add)) throw NoRoom{allocation.bytes()};
+    make_recent(allocation);
     has_replayed = true;
+  });
+  const Recipe::Ptr recipe = Recipe::of(*pending, [](const Array& array) {
+    const Item* item = item_of(array.allocation());
+    return item != nullptr ? item->recipe : nullptr;
   });
   add(pending);
 
@@ -69,17 +75,13 @@ void Shelf::admit(const std::shared_ptr<Pending>& pending, const Recipe::Add& ad
   command.for_arrays([&](size_t, const Array& array, dialect::Passing) {
     if (item_of(array.allocation()) != nullptr) use(array.allocation());
   });
-  const Recipe::Ptr recipe = Recipe::of(*pending, [](const Array& array) {
-    const Item* item = item_of(array.allocation());
-    return item != nullptr ? item->recipe : nullptr;
-  });
   if (recipe) {
     Allocation& result = recipe->result_in(command).allocation();
     result.shelf_item = std::make_shared<Item>(Item{recipe});
     result.is_in_recipe = true;
     use(result);
-    command.for_arrays([](size_t, const Array& array, dialect::Passing) {
-      array.allocation().is_in_recipe = true;
+    recipe->for_sources([&](const AllocationPtr& source, bool) {
+      if (source) add_dependant(*source, result);
     });
   }
   // A backward pass is done with each array by the time that it wants the next.
@@ -90,25 +92,42 @@ void Shelf::give_up(const Array& array, bool is_written, runtime::Queue* queue,
                     const Recipe::Add& add) {
   Allocation& given = array.allocation();
   if (!given.is_in_recipe) return;
-  const auto forget = [&](Allocation& allocation) {
-    if (allocation.is_shelved() && !bring_back(allocation, queue, add))
-      throw NoRoom{allocation.bytes()};
-    allocation.shelf_item.reset();
-  };
-  forget(given);
+  if (!forget(given, queue, add)) throw NoRoom{given.bytes()};
   if (!is_written) return;
-  for (const Items& items : {shelved_, recent_}) {  // copies, since they change
-    for (const std::weak_ptr<Allocation>& each : items) {
-      const AllocationPtr allocation = each.lock();
-      if (!allocation || item_of(*allocation) == nullptr) continue;
-      bool is_source = false;
-      item_of(*allocation)->recipe->for_sources([&](const AllocationPtr& source, bool) {
-        is_source = is_source || source.get() == &given;
-      });
-      if (is_source) forget(*allocation);
-    }
+  for (Items& dependants = given.dependants; !dependants.empty(); dependants.pop_back()) {
+    const AllocationPtr dependant = dependants.back().lock();
+    if (dependant && !forget(*dependant, queue, add)) throw NoRoom{dependant->bytes()};
   }
   given.is_in_recipe = false;
+}
+
+// One that has no room stays shelved. It then saves more than its sources would give back.
+void Shelf::release_orphans(runtime::Queue* queue, const Recipe::Add& add) {
+  for (const std::weak_ptr<Allocation>& each : pool_.orphans.take()) {
+    if (const AllocationPtr orphan = each.lock())
+      keep(orphan->dependants,
+           [&](Allocation& dependant) { return !forget(dependant, queue, add); });
+  }
+}
+
+AllocationPtr Shelf::spoiled_source(const Allocation& allocation) {
+  AllocationPtr spoiled;
+  if (!allocation.is_shelved() || item_of(allocation) == nullptr) return spoiled;
+  item_of(allocation)->recipe->for_sources([&](const AllocationPtr& source, bool) {
+    if (source->is_spoiled) spoiled = source;
+  });
+  return spoiled;
+}
+
+// An array has one recipe in its life, so any entry that still has an item is a true one.
+void Shelf::add_dependant(Allocation& source, Allocation& dependant) {
+  Items& dependants = source.dependants;
+  if (dependants.size() == dependants.capacity()) {
+    keep(dependants, [](const Allocation& other) { return item_of(other) != nullptr; });
+    dependants.reserve(2 * dependants.size());
+  }
+  dependants.push_back(dependant.weak_from_this());
+  source.is_in_recipe = true;
 }
 
 void Shelf::make_recent(Allocation& allocation) {
@@ -128,8 +147,10 @@ void Shelf::note_use(Allocation& allocation, const std::shared_ptr<Pending>& pen
 bool Shelf::bring_back(Allocation& allocation, runtime::Queue* queue, const Recipe::Add& add) {
   const runtime::Hold hold(allocation.shared_from_this(), false);
   if (!hold) return true;
-  if (!allocation.unshelve()) return false;
   Item& item = *item_of(allocation);
+  uint64_t releasing = 0;
+  for (const auto& [_, source] : item.sources) releasing += source.bytes_kept();
+  if (!allocation.unshelve(releasing)) return false;
   item.recipe->replay(allocation.shared_from_this(), queue,
                       [&](const std::shared_ptr<Pending>& pending) {
                         note_use(allocation, pending);
@@ -137,19 +158,15 @@ bool Shelf::bring_back(Allocation& allocation, runtime::Queue* queue, const Reci
                       });
   item.sources.clear();
   ++item.replays;
-  make_recent(allocation);
   return true;
 }
 
-// Those whose sources the program has dropped would otherwise keep more memory than they save.
-void Shelf::bring_back_orphans(runtime::Queue* queue, const Recipe::Add& add) {
-  keep(shelved_, [&](Allocation& allocation) {
-    if (!allocation.is_shelved() || !allocation.is_held()) return false;
-    const std::vector<runtime::Hold>& sources = item_of(allocation)->sources;
-    const bool is_orphan = std::any_of(sources.begin(), sources.end(),
-                                       [](const auto& source) { return source.is_orphan(); });
-    return !is_orphan || !bring_back(allocation, queue, add);
-  });
+// Drops the array's recipe, if it has one. False if there is no room for it to come back.
+bool Shelf::forget(Allocation& allocation, runtime::Queue* queue, const Recipe::Add& add) {
+  if (item_of(allocation) == nullptr) return true;
+  if (allocation.is_shelved() && !bring_back(allocation, queue, add)) return false;
+  allocation.shelf_item.reset();
+  return true;
 }
 
 void Shelf::shelve_all_but(size_t count) {
@@ -171,16 +188,13 @@ void Shelf::shelve(Allocation& allocation) {
   bool is_possible = hold && item.replays < kMostReplays;
   item.recipe->for_sources([&](const AllocationPtr& source, bool is_small) {
     if (is_small) return;
-    is_possible = is_possible && source && item.sources.emplace_back(source, true) &&
-                  !item.sources.back().is_orphan();
+    is_possible = is_possible && source;
+    if (!is_possible) return;
+    const runtime::Hold& held = item.sources.try_emplace(source.get(), source, true).first->second;
+    is_possible = held && !held.is_orphan();
   });
   if (!is_possible) return allocation.shelf_item.reset();
   allocation.shelve();
-  if (shelved_.size() == shelved_.capacity()) {
-    keep(shelved_,
-         [&](const Allocation& other) { return other.is_shelved() && &other != &allocation; });
-  }
-  shelved_.push_back(allocation.weak_from_this());
   to_free_.push_back(allocation.weak_from_this());
   has_blocks_to_free_ = true;
 }

@@ -30,6 +30,12 @@ class Shelf {
   // Prepares an array for a use that the shelf will not see. It throws likewise.
   void give_up(const Array& array, bool is_written, runtime::Queue* queue, const Recipe::Add& add);
 
+  // Brings back those whose sources the program has dropped, so that the sources can go.
+  void release_orphans(runtime::Queue* queue, const Recipe::Add& add);
+
+  // The source for lack of which a shelved array has no value either. Else null.
+  static std::shared_ptr<runtime::Allocation> spoiled_source(const runtime::Allocation& allocation);
+
   // Frees the blocks of shelved arrays that no command is waiting to use. It also needs the
   // engine's lock.
   bool has_blocks_to_free() const { return has_blocks_to_free_; }
@@ -41,16 +47,16 @@ class Shelf {
 
   static Item* item_of(const runtime::Allocation& allocation);
   static void note_use(runtime::Allocation& allocation, const std::shared_ptr<Pending>& pending);
+  static void add_dependant(runtime::Allocation& source, runtime::Allocation& dependant);
   void make_recent(runtime::Allocation& allocation);
   bool bring_back(runtime::Allocation& allocation, runtime::Queue* queue, const Recipe::Add& add);
-  void bring_back_orphans(runtime::Queue* queue, const Recipe::Add& add);
+  bool forget(runtime::Allocation& allocation, runtime::Queue* queue, const Recipe::Add& add);
   void shelve_all_but(size_t count);
   void shelve(runtime::Allocation& allocation);
 
   runtime::Pool& pool_;
   Items recent_;   // that have a recipe and their memory; the last was used last
-  Items shelved_;  // these lists may also have arrays that are gone, or no longer belong
-  Items to_free_;
+  Items to_free_;  // both may also have arrays that are gone, or no longer belong
   std::atomic<bool> has_blocks_to_free_{false};
 };
 

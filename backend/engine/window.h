@@ -9,6 +9,7 @@
 
 #include "engine/command.h"
 #include "engine/faults.h"
+#include "runtime/allocation.h"
 #include "runtime/interpreter.h"
 
 namespace clarray::engine {
@@ -33,13 +34,16 @@ using Commands = std::vector<std::shared_ptr<Pending>>;
 // It has a lock of its own, so that one thread can add commands while another launches.
 class Window {
  public:
-  // Calls `function` on one that adds a command. False if the window is full.
+  // Calls `function` on one that adds a command. False if the window has `limit` of them.
   template <typename Function>
-  bool add(Function function) {
+  bool add(Function function, size_t limit = kWindowSize) {
     const std::unique_lock lock = runtime::lock_patiently(mutex_);
-    if (commands_.size() >= kWindowSize) return false;
+    if (commands_.size() >= limit) return false;
     function([this](std::shared_ptr<Pending> command) {
       command->serial = ++last_serial_;
+      command->command.for_arrays([](size_t, const Array& array, dialect::Passing passing) {
+        if (is_written(passing)) array.allocation().has_writer = true;
+      });
       commands_.push_back(std::move(command));
     });
     return true;

@@ -37,7 +37,7 @@ void Allocation::hold() {
 void Allocation::let_go() noexcept {
   const int left = --holders_;
   if (left == 0 && !is_shelved_) pool_.release(block_bytes_);
-  if (left > 0 && left == source_holders_) pool_.has_orphans = true;
+  if (left > 0 && left == source_holders_) pool_.orphans.add(weak_from_this());
 }
 
 void Allocation::shelve() {
@@ -45,13 +45,14 @@ void Allocation::shelve() {
   pool_.release(block_bytes_);
 }
 
-bool Allocation::unshelve() {
-  is_shelved_ = !pool_.reserve(block_bytes_);
+bool Allocation::unshelve(uint64_t releasing) {
+  is_shelved_ = !pool_.reserve(block_bytes_, releasing);
   return !is_shelved_;
 }
 
 void Allocation::free_block() {
   if (block_) pool_.give_back(std::move(block_));
+  host_copy = std::vector<std::byte>();
 }
 
 cl_mem Allocation::buffer() const { return block_ ? block_->buffer.get() : nullptr; }
@@ -59,6 +60,7 @@ cl_mem Allocation::buffer() const { return block_ ? block_->buffer.get() : nullp
 void Allocation::take_block_from(Allocation& donor) { set_block(std::move(donor.block_)); }
 
 void Allocation::set_block(std::unique_ptr<Block> block) {
+  free_block();
   block_ = std::move(block);
   if (block_ && block_->is_lent()) block_->borrower = weak_from_this();
 }

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace clarray::runtime {
 
@@ -34,14 +35,19 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
   bool is_held() const { return holders_ > 0; }
 
   // A shelved array (engine/shelf.h) reserves nothing, and its block need not keep its value.
-  // Change this only while holding it. `unshelve` gives false if there is no room.
+  // Change this only while holding it. `unshelve` gives false if there is no room, even with the
+  // bytes that the caller is about to release.
   bool is_shelved() const { return is_shelved_; }
   void shelve();
-  bool unshelve();
+  bool unshelve(uint64_t releasing);
 
   // It has a recipe, or is a source of one.
   std::atomic<bool> is_in_recipe{false};
-  std::shared_ptr<void> shelf_item;  // under the window's lock
+
+  // These are under the window's lock.
+  std::shared_ptr<void> shelf_item;
+  std::vector<std::weak_ptr<Allocation>> dependants;  // all whose recipes start from it, and others
+  bool has_writer = false;                            // a command that writes it has been accepted
 
   // While the host has the memory mapped, the engine keeps the device away from it.
   std::atomic<int> map_count{0};
@@ -59,7 +65,8 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
   void free_block();
   void take_block_from(Allocation& donor);
 
-  std::string failure;  // why it is spoiled
+  std::string failure;               // why it is spoiled
+  std::vector<std::byte> host_copy;  // its value, if it gave up a block and could not get another
 
  private:
   friend class Hold;
@@ -85,6 +92,9 @@ class Hold {
 
   // Whether only shelved arrays hold it, as their source. The pool notes when one becomes so.
   bool is_orphan() const { return allocation_->holders_ == allocation_->source_holders_; }
+
+  // The bytes that its end would release.
+  uint64_t bytes_kept() const { return allocation_->holders_ == 1 ? allocation_->block_bytes_ : 0; }
 
  private:
   std::shared_ptr<Allocation> allocation_;

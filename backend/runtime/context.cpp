@@ -152,6 +152,7 @@ void Context::finish() {
 
 void Context::reclaim_memory() {
   consult(interpreter().collect_garbage);
+  pool_.orphans.release();
   finish();  // a released buffer lives on until the commands that use it have run
   pool_.trim();
 }

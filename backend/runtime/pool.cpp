@@ -78,9 +78,9 @@ uint64_t Pool::block_bytes(uint64_t bytes) const {
   return std::min(size_class(bytes), largest);
 }
 
-bool Pool::reserve(uint64_t bytes) {
-  const uint64_t reserved = reserved_ += bytes;
-  if (reserved > capacity()) {
+bool Pool::reserve(uint64_t bytes, uint64_t releasing) {
+  const uint64_t reserved = (reserved_ += bytes) - releasing;
+  if (bytes > releasing && reserved > capacity()) {
     release(bytes);
     return false;
   }
@@ -133,7 +133,7 @@ std::shared_ptr<Allocation> Pool::least_borrower(uint64_t least_block, uint64_t 
   for (const Block* block : lent_) {
     if (block->bytes < least_block || block->wanted_bytes >= below) continue;
     const std::shared_ptr<Allocation>& borrower = borrowers.emplace_back(block->borrower.lock());
-    if (!borrower || borrower->map_count > 0) continue;
+    if (!borrower) continue;
     least = borrower;
     below = block->wanted_bytes;
   }

@@ -10,6 +10,7 @@
 #include <unordered_set>
 
 #include "clarray/device.h"
+#include "runtime/orphans.h"
 
 namespace clarray::runtime {
 
@@ -54,13 +55,13 @@ class Pool {
   uint64_t block_bytes(uint64_t bytes) const;
 
   // These take block sizes. `reserve` gives false past the limit, and `take` null past the device.
-  bool reserve(uint64_t bytes);
+  bool reserve(uint64_t bytes, uint64_t releasing = 0);  // the caller will release those next
   void release(uint64_t bytes) { reserved_ -= bytes; }
   std::unique_ptr<Block> take(uint64_t bytes,
                               uint64_t most_bytes = 0);  // above `bytes`, it may lend
   void give_back(std::unique_ptr<Block> block);
 
-  // An array that should move before a block of this size is taken; any that can move. Else null.
+  // An array that should move before a block of this size is taken; any borrower. Else null.
   std::shared_ptr<Allocation> borrower_in_way_of(uint64_t bytes);
   std::shared_ptr<Allocation> any_borrower();
 
@@ -81,7 +82,7 @@ class Pool {
   [[noreturn]] void fail_for_room(const std::string& what);
   [[noreturn]] void fail_to_allocate(uint64_t bytes);
 
-  std::atomic<bool> has_orphans{false};  // see Hold
+  Orphans orphans;
 
  private:
   using Cache = std::map<uint64_t, std::deque<std::unique_ptr<Block>>>;  // by size, oldest first

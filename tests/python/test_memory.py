@@ -155,6 +155,33 @@ def test_loans_never_cost_memory(held_by_others, count):
     run_code(code, **simulated("radeon"))
 
 
+def test_mapped_array_keeps_no_loan(pool):
+    pool.free_all_blocks()
+    pool.set_limit(pool.used_bytes() + 80 * MEGABYTE)
+    leave_in_cache(16)
+    host = clarray.map_to_host(clarray.arange(MEGABYTE // 2, dtype="i"))
+    _rest = clarray.ones(76 * MEGABYTE, "u1")
+    assert pool.total_bytes() <= pool.get_limit()
+    assert_array_equal(host, numpy.arange(MEGABYTE // 2))
+
+
+@pytest.mark.parametrize("use", ["borrower.get()", "(borrower + 0).get()", "map_to_host(borrower)"])
+def test_borrower_keeps_its_value_when_no_block_can_be_had(use):
+    code = f"""
+        import numpy, pytest, clarray, simulator
+        from clarray import map_to_host
+        clarray.ones(60 * 2**20, "u1")[0].get()
+        borrower = clarray.arange(2**19, dtype="i")
+        clarray.flush()
+        simulator.hold_memory(255 * 2**20)
+        with pytest.raises(MemoryError):
+            clarray.ones(70 * 2**20, "u1")[0].get()
+        simulator.hold_memory(0)
+        assert ({use} == numpy.arange(2**19)).all()
+    """
+    run_code(code, **simulated("radeon"))
+
+
 def test_cache_is_given_back_when_the_driver_fails_late(tmp_path):
     code = """
         import clarray, simulator

@@ -1,6 +1,8 @@
 """Outputs of batch normalisation give up their memory, and come back unchanged."""
 
+import functools
 import gc
+import operator
 import random
 import threading
 
@@ -11,6 +13,8 @@ from numpy.testing import assert_array_equal
 import clarray
 from clarray import nn
 from fusion_mode import fusion
+from python_process import run_code
+from simulator import simulated, slow
 
 SHAPE = (4, 4, 128, 128)
 BYTES = 2**20
@@ -96,11 +100,132 @@ def test_dropped_inputs_are_not_kept(pool):
     total = sum(ys[1:3], ys[0])
     _later = layers()
     del xs, ys, _later
-    clarray.zeros(1)
     assert arrays_in(pool.used_bytes() - start) == 1
     assert_array_equal(total.get(), expected[0] + expected[1] + expected[2])
     del total
     assert pool.used_bytes() == start
+
+
+@pytest.mark.parametrize("terms", [1, 3])
+def test_dropped_inputs_make_room_in_a_full_pool(pool, terms):
+    xs = [images(seed) for seed in range(terms)]
+    expected = sum(normalized(x).get() for x in xs)
+    total = functools.reduce(operator.add, map(normalized, xs))
+    _later = layers()
+    pool.set_limit(pool.used_bytes() + BYTES // 4)
+    del xs
+    _others = [clarray.empty(SHAPE, "f") for _ in range(terms - 1)]
+    assert_array_equal(total.get(), expected)
+
+
+def test_earlier_value_of_an_out_array_reaches_its_readers():
+    """The window fills, and only the first of the two writes is old enough to run."""
+    x, gamma, tiny = images(0), clarray.ones(4, "f"), clarray.ones(1, "f")
+    large = clarray.ones((1024, 1024), "f")
+    expected = normalized(x, gamma).get() + 1
+    with fusion("always"):
+        for count in range(112, 128):
+            _keeps_the_device_busy = large @ large
+            clarray.flush()
+            out = clarray.full(SHAPE, count, "f")
+            _fillers = [tiny + 1 for _ in range(count)]
+            _takes_a_block = clarray.full(SHAPE, -1, "f")
+            earlier = out[::-1] + 1
+            clarray.add(normalized(x, gamma), 1, out=out)
+            _later = [normalized(x, gamma) for _ in range(2 * RECENT)]
+            assert_array_equal(earlier.get(), count + 1)
+            assert_array_equal(out.get(), expected)
+
+
+def test_kernel_that_the_driver_refuses_is_never_replayed():
+    code = """
+        import pytest, clarray, simulator
+        from test_shelf import SHAPE, images, layers, normalized
+        clarray.set_fusion("off")
+        x, out = images(0), clarray.empty(SHAPE, "f")
+        layers(), clarray.empty(SHAPE, "f").fill(1)
+        y = normalized(x)
+        simulator.fail(simulator.BUILD_PROGRAM_FAILURE, count=2**40, only="clBuildProgram")
+        with pytest.raises(clarray.CompileError):
+            clarray.ElementwiseKernel("float32 x", "float32 y", "y = x + 1")(y, out)
+        _later = layers()
+        out.fill(1)
+        assert (out.get() == 1).all()
+    """
+    run_code(code, **simulated("radeon"))
+
+
+def test_array_whose_input_was_lost_spoils_nothing_else():
+    code = """
+        import contextlib, pytest, clarray, simulator
+        from test_shelf import RECENT, images, normalized
+        clarray.set_fusion("always")
+        x, gamma, weights = images(0), clarray.ones(4, "f"), images(1)
+        before = weights.get()
+
+        def forward():
+            return [normalized(x, gamma) for _ in range(RECENT + 1)]
+
+        for _ in range(2):  # from here on, this much memory is known to be there
+            ys = forward()
+            clarray.flush()
+        simulator.fail(simulator.INVALID_OPERATION, count=2**40, only="clEnqueueNDRangeKernel")
+        ys = None
+        while ys is None:  # the engine's own thread may meet the failure before the pass ends
+            with contextlib.suppress(clarray.DeviceError):
+                ys = forward()
+        for _ in range(2 * len(ys)):
+            with contextlib.suppress(clarray.DeviceError):
+                clarray.flush()
+        simulator.stop_failing()
+        with pytest.raises(clarray.DeviceError, match="no value"):
+            weights += ys[0]
+        assert (weights.get() == before).all()
+    """
+    run_code(code, **simulated("radeon"))
+
+
+@pytest.mark.parametrize(("mode", "stride"), [("always", 17), slow("always", 1), slow("off", 1)])
+def test_any_call_may_fail_among_replays_and_moves(mode, stride):
+    code = f"""
+        import itertools, numpy, clarray, simulator
+        from failing_calls import HARMLESS_WHEN_WARM, attempt
+        from test_shelf import BYTES, RECENT, images, normalized
+        clarray.set_fusion("{mode}")
+        pool = clarray.get_default_memory_pool()
+        x = images(0)
+
+        def prepare():
+            pool.free_all_blocks()
+            clarray.empty(12 * BYTES, "u1")[:1].get()
+            inputs = [x * scale for scale in range(1, RECENT + 3)]
+            ys = [clarray.nn.relu(normalized(each)) for each in inputs]
+            clarray.flush()
+            return inputs, ys
+
+        def read(arrays):
+            return [array.get().tobytes() for array in arrays]
+
+        def work():
+            large = clarray.ones(12 * BYTES, "u1")
+            return read([ys[0] + ys[1], large[:4]])
+
+        inputs, ys = prepare()
+        expected, values = work(), read(inputs + ys)
+        del inputs, ys
+        used = pool.used_bytes()
+        for status in (simulator.INVALID_OPERATION, simulator.ALLOCATION_FAILURE):
+            for index in itertools.count(0, {stride}):
+                inputs, ys = prepare()
+                failed = attempt(work, expected, status, index, 1, HARMLESS_WHEN_WARM)
+                assert read(inputs + ys) == values, failed
+                del inputs, ys
+                assert pool.used_bytes() == used, failed
+                if not failed:
+                    break
+        assert simulator.calls("clEnqueueCopyBuffer") > 0
+    """
+    run_code(code, **simulated("radeon"))
 
 
 def test_no_room_to_come_back_loses_nothing(pool):
