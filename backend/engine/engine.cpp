@@ -310,6 +310,7 @@ bool Engine::end_loans() {
 
 // The moves need room, and then free more.
 void Engine::reclaim_memory() {
+  context_.pool().is_crowded = true;
   context_.reclaim_memory();
   if (end_loans()) context_.reclaim_memory();
 }

@@ -9,11 +9,11 @@ namespace {
 
 using runtime::check;
 
-// Gives the array a block of at most `most_bytes`. If it throws, the array stays where it is.
+using BlockPtr = std::unique_ptr<runtime::Block>;
+
+// The block is null if the pool had none. If this throws, the array stays where it is.
 template <typename Fill>
-void take_and_fill(runtime::Allocation& allocation, uint64_t most_bytes, runtime::Pool& pool,
-                   Fill fill) {
-  std::unique_ptr<runtime::Block> block = pool.take(allocation.block_bytes(), most_bytes);
+void fill_and_set(runtime::Allocation& allocation, BlockPtr block, runtime::Pool& pool, Fill fill) {
   if (!block) pool.fail_to_allocate(allocation.bytes());
   try {
     fill(*block);
@@ -24,8 +24,8 @@ void take_and_fill(runtime::Allocation& allocation, uint64_t most_bytes, runtime
   allocation.set_block(std::move(block));
 }
 
-void move_out(runtime::Allocation& borrower, uint64_t most_bytes, runtime::Pool& pool) {
-  take_and_fill(borrower, most_bytes, pool, [&](runtime::Block& block) {
+void move_out(runtime::Allocation& borrower, BlockPtr new_block, runtime::Pool& pool) {
+  fill_and_set(borrower, std::move(new_block), pool, [&](runtime::Block& block) {
     runtime::Queue* queue = borrower.block()->last_queue;
     if (queue == nullptr) return;
     check(clEnqueueCopyBuffer(queue->handle().get(), claim(borrower.block(), *queue),
@@ -35,10 +35,10 @@ void move_out(runtime::Allocation& borrower, uint64_t most_bytes, runtime::Pool&
 }
 
 // For an array that has no block.
-void give_block(runtime::Allocation& allocation, uint64_t most_bytes, runtime::Queue& queue,
+void give_block(runtime::Allocation& allocation, BlockPtr new_block, runtime::Queue& queue,
                 runtime::Pool& pool) {
   const std::vector<std::byte>& host = allocation.host_copy;
-  take_and_fill(allocation, most_bytes, pool, [&](runtime::Block& block) {
+  fill_and_set(allocation, std::move(new_block), pool, [&](runtime::Block& block) {
     if (host.empty()) return;
     check(clEnqueueWriteBuffer(queue.handle().get(), claim(&block, queue), CL_TRUE, 0, host.size(),
                                host.data(), 0, nullptr, nullptr),
@@ -57,7 +57,7 @@ void move_through_host(runtime::Allocation& borrower, runtime::Queue& queue, run
   borrower.host_copy = std::move(host);
   pool.trim();
   try {
-    give_block(borrower, borrower.block_bytes(), queue, pool);
+    give_block(borrower, pool.take(borrower.block_bytes()), queue, pool);
   } catch (const Error&) {
     if (!Failure::current().lacks_memory) throw;
   }
@@ -68,22 +68,25 @@ void move_through_host(runtime::Allocation& borrower, runtime::Queue& queue, run
 void place(runtime::Allocation& allocation, runtime::Queue& queue, runtime::Pool& pool) {
   if (allocation.block() != nullptr || allocation.bytes() == 0) return;
   while (const auto borrower = pool.borrower_in_way_of(allocation.block_bytes())) {
-    move_out(*borrower, borrower->block()->bytes - 1, pool);
+    BlockPtr block = pool.take_new(borrower->block_bytes());
+    if (!block) block = pool.take(borrower->block_bytes(), borrower->block()->bytes - 1);
+    move_out(*borrower, std::move(block), pool);
   }
-  give_block(allocation, UINT64_MAX, queue, pool);
+  give_block(allocation, pool.take(allocation.block_bytes(), UINT64_MAX), queue, pool);
 }
 
 void place_without_loan(runtime::Allocation& allocation, runtime::Queue& queue,
                         runtime::Pool& pool) {
   place(allocation, queue, pool);
-  if (allocation.block()->is_lent()) move_out(allocation, allocation.block_bytes(), pool);
+  if (allocation.block()->is_lent())
+    move_out(allocation, pool.take(allocation.block_bytes()), pool);
 }
 
 bool call_in_loans(runtime::Pool& pool, runtime::Queue& queue) {
   bool has_moved = false;
   while (const auto borrower = pool.any_borrower()) {
     try {
-      move_out(*borrower, borrower->block_bytes(), pool);
+      move_out(*borrower, pool.take(borrower->block_bytes()), pool);
     } catch (const Error&) {
       if (!Failure::current().lacks_memory) throw;
       move_through_host(*borrower, queue, pool);

@@ -117,6 +117,16 @@ std::unique_ptr<Block> Pool::take(uint64_t bytes, uint64_t most_bytes) {
   } else if (taken_ + bytes <= device_.memory) {
     block = create(bytes);
   }
+  return hand_out(std::move(block), bytes);
+}
+
+std::unique_ptr<Block> Pool::take_new(uint64_t bytes) {
+  const std::lock_guard lock(mutex_);
+  if (is_crowded || taken_ + cached_bytes_ + bytes > most_held(peak_reserved_)) return nullptr;
+  return hand_out(create(bytes), bytes);
+}
+
+std::unique_ptr<Block> Pool::hand_out(std::unique_ptr<Block> block, uint64_t bytes) {
   if (!block) return nullptr;
   taken_ += block->bytes;
   wanted_ += block->wanted_bytes = bytes;
@@ -158,6 +168,11 @@ uint64_t Pool::capacity() const {
   return limit > 0 ? std::min(limit, device_.memory) : device_.memory;
 }
 
+// Drivers allocate lazily and fail late, so the cache keeps well clear of the device's size.
+uint64_t Pool::most_held(uint64_t peak) const {
+  return std::min({capacity(), device_.memory / 4 * 3, std::max(kPeaksHeld * peak, kAlwaysCached)});
+}
+
 uint64_t Pool::spare_bytes() const {
   const uint64_t peak = peak_reserved_;
   const uint64_t most = std::min(peak + peak / kSpareParts, capacity());
@@ -168,10 +183,8 @@ void Pool::note_flush() { raise_to(proven_, peak_reserved_); }
 
 // Null if the driver has no room.
 std::unique_ptr<Block> Pool::create(uint64_t bytes) {
-  // Drivers allocate lazily and fail late, so the cache keeps well clear of the device's size.
   const uint64_t peak = std::max<uint64_t>(peak_reserved_, wanted_ + bytes);
-  const uint64_t most =
-      std::min({capacity(), device_.memory / 4 * 3, std::max(kPeaksHeld * peak, kAlwaysCached)});
+  const uint64_t most = most_held(peak);
   if (may_lend(bytes))
     evict_smaller_than(bytes, std::max(peak + peak / kSlackParts, kAlwaysCached) - bytes);
   evict_down_to(most - std::min(most, bytes));

@@ -42,7 +42,9 @@ struct Block {
 //
 // Large classes would each keep as many blocks as they have ever needed at once. So a large array
 // borrows an idle block of a larger class, rather than take a new one. If that block or its room is
-// then needed, the engine moves the array, so a loan never costs memory.
+// then needed, the engine moves the array, so a loan never costs memory. It moves to a new block
+// if there is room, so that a loop has no need of the same loan, or the same copy, in its next
+// turn.
 //
 // Arrays reserve their bytes while they are held, which is what eager execution would have in use.
 // Blocks are taken later or never, and may be kept a little longer by commands that wait.
@@ -59,6 +61,7 @@ class Pool {
   void release(uint64_t bytes) { reserved_ -= bytes; }
   std::unique_ptr<Block> take(uint64_t bytes,
                               uint64_t most_bytes = 0);  // above `bytes`, it may lend
+  std::unique_ptr<Block> take_new(uint64_t bytes);       // null if the cache has no room to grow
   void give_back(std::unique_ptr<Block> block);
 
   // An array that should move before a block of this size is taken; any borrower. Else null.
@@ -83,6 +86,7 @@ class Pool {
   [[noreturn]] void fail_to_allocate(uint64_t bytes);
 
   Orphans orphans;
+  std::atomic<bool> is_crowded{false};  // a command has lacked memory, so `take_new` gives none
 
  private:
   using Cache = std::map<uint64_t, std::deque<std::unique_ptr<Block>>>;  // by size, oldest first
@@ -94,7 +98,9 @@ class Pool {
   void evict_smaller_than(uint64_t bytes, uint64_t total);
   void evict_oldest(Cache::iterator blocks);
   std::unique_ptr<Block> create(uint64_t bytes);
+  std::unique_ptr<Block> hand_out(std::unique_ptr<Block> block, uint64_t bytes);
   uint64_t capacity() const;
+  uint64_t most_held(uint64_t peak) const;
   void evict_down_to(uint64_t total);
 
   cl::Context context_;

@@ -155,6 +155,33 @@ def test_loans_never_cost_memory(held_by_others, count):
     run_code(code, **simulated("radeon"))
 
 
+@pytest.mark.parametrize(("held_by_others", "copies"), [(0, 0), (230, 1)])
+def test_loop_with_a_loan_settles(held_by_others, copies):
+    """Where there is no room for one more block, it goes on moving the borrower instead."""
+    code = f"""
+        import clarray, simulator
+        simulator.hold_memory({held_by_others} * 2**20)
+
+        def new(megabytes):
+            array = clarray.ones(megabytes * 2**20, "u1")
+            clarray.flush()
+            return array
+
+        def calls_in_turn():
+            names = "clCreateBuffer", "clEnqueueCopyBuffer"
+            before = [simulator.calls(name) for name in names]
+            new(20)
+            first, borrower = new(4), new(4)
+            del first
+            new(20)
+            return [simulator.calls(name) - count for name, count in zip(names, before)]
+
+        turns = [calls_in_turn() for _ in range(8)]
+        assert turns[4:] == 4 * [[0, {copies}]], turns
+    """
+    run_code(code, **simulated("radeon"))
+
+
 def test_mapped_array_keeps_no_loan(pool):
     pool.free_all_blocks()
     pool.set_limit(pool.used_bytes() + 80 * MEGABYTE)
