@@ -155,6 +155,60 @@ def test_loans_never_cost_memory(held_by_others, count):
     run_code(code, **simulated("radeon"))
 
 
+@pytest.mark.parametrize(("held_by_others", "copies"), [(0, 0), (230, 1)])
+def test_loop_with_a_loan_settles(held_by_others, copies):
+    """Where there is no room for one more block, it goes on moving the borrower instead."""
+    code = f"""
+        import clarray, simulator
+        simulator.hold_memory({held_by_others} * 2**20)
+
+        def new(megabytes):
+            array = clarray.ones(megabytes * 2**20, "u1")
+            clarray.flush()
+            return array
+
+        def calls_in_turn():
+            names = "clCreateBuffer", "clEnqueueCopyBuffer"
+            before = [simulator.calls(name) for name in names]
+            new(20)
+            first, borrower = new(4), new(4)
+            del first
+            new(20)
+            return [simulator.calls(name) - count for name, count in zip(names, before)]
+
+        turns = [calls_in_turn() for _ in range(8)]
+        assert turns[4:] == 4 * [[0, {copies}]], turns
+    """
+    run_code(code, **simulated("radeon"))
+
+
+def test_mapped_array_keeps_no_loan(pool):
+    pool.free_all_blocks()
+    pool.set_limit(pool.used_bytes() + 80 * MEGABYTE)
+    leave_in_cache(16)
+    host = clarray.map_to_host(clarray.arange(MEGABYTE // 2, dtype="i"))
+    _rest = clarray.ones(76 * MEGABYTE, "u1")
+    assert pool.total_bytes() <= pool.get_limit()
+    assert_array_equal(host, numpy.arange(MEGABYTE // 2))
+
+
+@pytest.mark.parametrize("use", ["borrower.get()", "(borrower + 0).get()", "map_to_host(borrower)"])
+def test_borrower_keeps_its_value_when_no_block_can_be_had(use):
+    code = f"""
+        import numpy, pytest, clarray, simulator
+        from clarray import map_to_host
+        clarray.ones(60 * 2**20, "u1")[0].get()
+        borrower = clarray.arange(2**19, dtype="i")
+        clarray.flush()
+        simulator.hold_memory(255 * 2**20)
+        with pytest.raises(MemoryError):
+            clarray.ones(70 * 2**20, "u1")[0].get()
+        simulator.hold_memory(0)
+        assert ({use} == numpy.arange(2**19)).all()
+    """
+    run_code(code, **simulated("radeon"))
+
+
 def test_cache_is_given_back_when_the_driver_fails_late(tmp_path):
     code = """
         import clarray, simulator
