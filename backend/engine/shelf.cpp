@@ -151,11 +151,13 @@ bool Shelf::bring_back(Allocation& allocation, runtime::Queue* queue, const Reci
   uint64_t releasing = 0;
   for (const auto& [_, source] : item.sources) releasing += source.bytes_kept();
   if (!allocation.unshelve(releasing)) return false;
+  std::shared_ptr<Pending> last;
   item.recipe->replay(allocation.shared_from_this(), queue,
                       [&](const std::shared_ptr<Pending>& pending) {
                         note_use(allocation, pending);
-                        add(pending);
+                        add(last = pending);
                       });
+  last->ends_group = true;  // or each length of recipe would need a kernel for each of its uses
   item.sources.clear();
   ++item.replays;
   return true;

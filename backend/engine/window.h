@@ -26,6 +26,7 @@ struct Pending {
   std::shared_ptr<FaultInbox> inbox;  // of the thread that made it, if it may fault
   uint64_t serial = 0;                // counts from 1
   bool runs_alone = false;
+  bool ends_group = false;  // no later command fuses with it
   bool has_failed = false;  // and the program has been told
 };
 
