@@ -36,6 +36,7 @@ struct Geometry {
   std::vector<int64_t> numbers;
   int64_t reach = 0;  // the greatest index that it forms, if the arrays' sizes do not bound that
   double steps = 0;   // the work of its loops, as Tuning::steps_per_launch counts it
+  bool has_runs = false;  // neighbouring elements share their loads, if one work-item takes them
 };
 
 // Runs a body over an index space: once for each element or, with `reduced`, as a reduction.

@@ -34,6 +34,17 @@ void move_out(runtime::Allocation& borrower, BlockPtr new_block, runtime::Pool& 
   });
 }
 
+// If the pool is not to grow, the borrower takes a lesser loan, which may be a smaller array's.
+void recall(runtime::Allocation& borrower, runtime::Pool& pool) {
+  const uint64_t bytes = borrower.block_bytes();
+  BlockPtr block = pool.take_new(bytes);
+  if (!block) {
+    if (const auto smaller = pool.smaller_borrower(bytes)) recall(*smaller, pool);
+    block = pool.take(bytes, borrower.block()->bytes - 1);
+  }
+  move_out(borrower, std::move(block), pool);
+}
+
 // For an array that has no block.
 void give_block(runtime::Allocation& allocation, BlockPtr new_block, runtime::Queue& queue,
                 runtime::Pool& pool) {
@@ -68,9 +79,7 @@ void move_through_host(runtime::Allocation& borrower, runtime::Queue& queue, run
 void place(runtime::Allocation& allocation, runtime::Queue& queue, runtime::Pool& pool) {
   if (allocation.block() != nullptr || allocation.bytes() == 0) return;
   while (const auto borrower = pool.borrower_in_way_of(allocation.block_bytes())) {
-    BlockPtr block = pool.take_new(borrower->block_bytes());
-    if (!block) block = pool.take(borrower->block_bytes(), borrower->block()->bytes - 1);
-    move_out(*borrower, std::move(block), pool);
+    recall(*borrower, pool);
   }
   give_block(allocation, pool.take(allocation.block_bytes(), UINT64_MAX), queue, pool);
 }

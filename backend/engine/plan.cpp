@@ -103,20 +103,10 @@ void set_width(Plan& plan, int width) {
   }
 }
 
-// Whether neighbouring elements read the same parts of their raw arrays, as a window's do if it
-// makes at least as many elements as it reads.
-bool shares_raw_loads(const KernelCommand& command) {
-  bool shares = !command.reduced && !command.geometry.numbers.empty() && !command.body->loops;
-  command.for_arrays([&](size_t, const Array& array, Passing passing) {
-    shares = shares && (!is_raw(passing) || array.size() <= command.shape.product());
-  });
-  return shares;
-}
-
-// Other bodies with raw arrays are long and gather anyway.
+// Most bodies with raw arrays are long and gather anyway.
 int widest_vector(const Plan& plan, const Tuning& tuning) {
   const KernelCommand& command = *plan.command;
-  if (has_raw_parameter(*command.body) && !shares_raw_loads(command)) return 1;
+  if (has_raw_parameter(*command.body) && !command.geometry.has_runs) return 1;
   int item_bytes = 2;
   for (int n = 0; n < static_cast<int>(command.operands.size()); ++n) {
     const Passing passing = passing_of(command, n);

@@ -93,7 +93,7 @@ Dims spatial_shape(std::string_view op, std::string_view name, const Dims& shape
   return shape.slice(2, shape.size());
 }
 
-WindowLoops::WindowLoops(const Window& window, double steps, int device)
+WindowLoops::WindowLoops(const Window& window, double steps, int device, bool gathers)
     : window_(window), steps_(steps) {
   const engine::Tuning& tuning = engine::tuning_of(device);
   const double saved = steps * kStepsSavedInTurn / tuning.steps_per_second;
@@ -101,13 +101,13 @@ WindowLoops::WindowLoops(const Window& window, double steps, int device)
                  std::all_of(window.taps.begin(), window.taps.end(),
                              [](int64_t taps) { return taps <= kMostUnrolledTaps; }) &&
                  window.taps.product() <= kMostUnrolledTaps;
-  if (!is_unrolled_ || tuning.loops_in_runs) return;
-  input_run_ = std::gcd(window.inputs.back(), kLongestRun);
-  output_run_ = std::gcd(window.outputs.back(), kLongestRun);
+  if (is_unrolled_ && gathers && window.stride.back() > 1 && !tuning.loops_in_runs) {
+    run_ = std::gcd(window.inputs.back(), kLongestRun);
+  }
 }
 
 std::string WindowLoops::name() const {
-  std::string name = format("window{}r{}{}", window_.ndim(), input_run_, output_run_);
+  std::string name = format("window{}r{}", window_.ndim(), run_);
   for (int axis = 0; axis < window_.ndim() && is_unrolled_; ++axis) {
     name += format("_{}s{}p{}d{}", window_.taps[axis], window_.stride[axis], window_.pad[axis],
                    window_.dilation[axis]);
@@ -119,8 +119,8 @@ std::string WindowLoops::name() const {
 std::string WindowLoops::source() const {
   std::string source = format(
       "#define WINDOW_AXES {}\n#define WINDOW_IS_UNROLLED {:d}\n"
-      "#define WINDOW_INPUT_RUN {}\n#define WINDOW_OUTPUT_RUN {}\n",
-      window_.ndim(), is_unrolled_, input_run_, output_run_);
+      "#define WINDOW_INPUT_RUN {}\n",
+      window_.ndim(), is_unrolled_, run_);
   for (int axis = 0; axis < kMostSpatialAxes; ++axis) {
     const auto fixed = [&](const Dims& values, int64_t unused = 1) {
       return is_unrolled_ && axis < window_.ndim() ? values[axis] : unused;
@@ -136,6 +136,7 @@ std::string WindowLoops::source() const {
 
 engine::Geometry WindowLoops::geometry() const {
   engine::Geometry geometry{{}, window_.reach(), steps_ * kStepsSavedInTurn};
+  geometry.has_runs = run_ > 1;
   geometry.numbers.reserve(64);
   for (int axis = 0; axis < window_.ndim(); ++axis) {
     geometry.add_divisor(window_.inputs[axis]);

@@ -44,8 +44,9 @@ inline Dims spatial_shape(std::string_view op, std::string_view name, const Arra
 class WindowLoops {
  public:
   // `steps` counts the turns of the loops in the whole command. Where they repay a compile, a small
-  // window's settings become constants. The results are the same either way.
-  WindowLoops(const Window& window, double steps, int device);
+  // window's settings become constants. The results are the same either way. A body `gathers` if
+  // it gives an element for each input.
+  WindowLoops(const Window& window, double steps, int device, bool gathers = false);
 
   bool is_unrolled() const { return is_unrolled_; }
   std::string name() const;    // part of a C identifier; equal names mean equal sources
@@ -58,7 +59,7 @@ class WindowLoops {
   const Window& window_;
   double steps_;
   bool is_unrolled_;
-  int64_t input_run_ = 1, output_run_ = 1;  // see kernels/nn/window.cl
+  int64_t run_ = 1;  // see kernels/nn/window.cl
 };
 
 }  // namespace clarray::nn

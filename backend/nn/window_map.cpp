@@ -43,7 +43,7 @@ Dims shares_of(const Array& result, const Window& window) {
 WindowMap::WindowMap(const Window& window, Side side, double steps, int device, int64_t channels)
     : window_(window),
       side_(side),
-      loops_(window, steps, device),
+      loops_(window, steps, device, side == Side::kInputs),
       has_lanes_(loops_.is_unrolled() && engine::tuning_of(device).loops_in_runs &&
                  suits_lanes(window, side)) {
   if (!devices()[device].cuts_long_loops) return;

@@ -34,6 +34,8 @@ uint64_t size_class(uint64_t bytes) {
   return (bytes + step - 1) / step * step;
 }
 
+uint64_t usually_held(uint64_t peak) { return std::max(peak + peak / kSlackParts, kAlwaysCached); }
+
 void raise_to(std::atomic<uint64_t>& peak, uint64_t value) {
   uint64_t seen = peak;
   while (seen < value && !peak.compare_exchange_weak(seen, value)) {
@@ -122,7 +124,8 @@ std::unique_ptr<Block> Pool::take(uint64_t bytes, uint64_t most_bytes) {
 
 std::unique_ptr<Block> Pool::take_new(uint64_t bytes) {
   const std::lock_guard lock(mutex_);
-  if (is_crowded || taken_ + cached_bytes_ + bytes > most_held(peak_reserved_)) return nullptr;
+  const uint64_t most = std::min(most_held(peak_reserved_), usually_held(peak_reserved_));
+  if (is_crowded || taken_ + cached_bytes_ + bytes > most) return nullptr;
   return hand_out(create(bytes), bytes);
 }
 
@@ -154,7 +157,10 @@ std::shared_ptr<Allocation> Pool::any_borrower() { return least_borrower(0, UINT
 
 std::shared_ptr<Allocation> Pool::borrower_in_way_of(uint64_t bytes) {
   if (wanted_ == taken_) return nullptr;
-  if (!has_room_for_loans(bytes)) return any_borrower();
+  return has_room_for_loans(bytes) ? smaller_borrower(bytes) : any_borrower();
+}
+
+std::shared_ptr<Allocation> Pool::smaller_borrower(uint64_t bytes) {
   if (bytes < kLargeBytes) return nullptr;
   {
     const std::lock_guard lock(mutex_);
@@ -185,8 +191,7 @@ void Pool::note_flush() { raise_to(proven_, peak_reserved_); }
 std::unique_ptr<Block> Pool::create(uint64_t bytes) {
   const uint64_t peak = std::max<uint64_t>(peak_reserved_, wanted_ + bytes);
   const uint64_t most = most_held(peak);
-  if (may_lend(bytes))
-    evict_smaller_than(bytes, std::max(peak + peak / kSlackParts, kAlwaysCached) - bytes);
+  if (may_lend(bytes)) evict_smaller_than(bytes, usually_held(peak) - bytes);
   evict_down_to(most - std::min(most, bytes));
 
   // The flag puts the buffer where the host can map it without a copy.

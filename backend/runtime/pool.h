@@ -43,8 +43,7 @@ struct Block {
 // Large classes would each keep as many blocks as they have ever needed at once. So a large array
 // borrows an idle block of a larger class, rather than take a new one. If that block or its room is
 // then needed, the engine moves the array, so a loan never costs memory. It moves to a new block
-// if there is room, so that a loop has no need of the same loan, or the same copy, in its next
-// turn.
+// while the pool is near its peak, so that a loop need not repeat the copy in its next turn.
 //
 // Arrays reserve their bytes while they are held, which is what eager execution would have in use.
 // Blocks are taken later or never, and may be kept a little longer by commands that wait.
@@ -67,6 +66,9 @@ class Pool {
   // An array that should move before a block of this size is taken; any borrower. Else null.
   std::shared_ptr<Allocation> borrower_in_way_of(uint64_t bytes);
   std::shared_ptr<Allocation> any_borrower();
+
+  // If no idle block would serve for this size, the smallest array that has one on loan.
+  std::shared_ptr<Allocation> smaller_borrower(uint64_t bytes);
 
   // What more can be taken while staying near the most that has been reserved at once.
   uint64_t spare_bytes() const;

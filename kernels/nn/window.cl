@@ -41,7 +41,7 @@
     index = quotient;                                             \
   }
 
-// A *run* is 1, 2 or 4 elements, and divides the rows. Each element is found from the start of its
+// With a stride, a *run* is 2 or 4 inputs, and divides the rows. Each element is found from the start of its
 // run, so that the compiler sees what the lanes of a vector share: divisions, tests and loads.
 // The place on the last axis is also `window_strides` strides and `window_rest`, which is a constant
 // in each lane where it can be.
@@ -60,7 +60,7 @@
   WINDOW_SPLIT(at, 1, plane, WINDOW_NUMBERS(1) + n) WINDOW_IN_RUN(1, index, run) \
   WINDOW_SPLIT(at, 0, plane, WINDOW_NUMBERS(0) + n) WINDOW_IN_RUN(0, index, run)
 #define WINDOW_AT_INPUT(index) WINDOW_AT(0, (index), WINDOW_INPUT_RUN)
-#define WINDOW_AT_OUTPUT(index) WINDOW_AT(3, (index), WINDOW_OUTPUT_RUN)
+#define WINDOW_AT_OUTPUT(index) WINDOW_AT(3, (index), 1)
 
 #define WINDOW_TAP_AT(d) tap##d
 #define WINDOW_TAP WINDOW_OFFSET(WINDOW_TAP_AT, WINDOW_TAPS)
