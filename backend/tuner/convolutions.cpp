@@ -193,7 +193,7 @@ void tune_convolutions(Table& table, Dtype dtype, int device, int64_t side,
     bool is_right = true;
     for (size_t n = 0; n < std::size(kGathering) && is_right && !entry.tile.is_clblast(); ++n) {
       is_right = attempt(kGathering[n], alone, tuned.speed.gathering[n],
-                         (n == 0 ? "convolve " : "gradient ") + entry.tile.name());
+                         (n == 0 ? "convolve/" : "gradient/") + entry.tile.name());
     }
     if (is_right) kept.push_back(tuned);
   }
@@ -202,7 +202,7 @@ void tune_convolutions(Table& table, Dtype dtype, int device, int64_t side,
   for (const auto& [layer, field] : kPasses) {
     double& figure = table.passes[Table::place(dtype)].*field;
     if (!attempt(layer, table, figure,
-                 "convolve " + std::string(layer.method.substr(0, layer.method.find(' ')))))
+                 "convolve/" + std::string(layer.method.substr(0, layer.method.find(' ')))))
       figure = kNever;
   }
 }

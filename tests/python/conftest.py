@@ -1,5 +1,9 @@
+import gc
+
 import pytest
 from hypothesis import HealthCheck, settings
+
+import clarray
 
 pytest.register_assert_rewrite("chainer_runs", "layouts", "reference")
 
@@ -12,3 +16,11 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("clarray")
+
+
+@pytest.fixture
+def pool():
+    gc.collect()
+    pool = clarray.get_default_memory_pool()
+    yield pool
+    pool.set_limit(0)

@@ -183,7 +183,7 @@ def test_a_damaged_file_is_replaced_as_its_warning_promises(tmp_path):
     assert serving(CLARRAY_CACHE_DIR=tmp_path)[1] == []
 
 
-def tune_with_faults(folder, tiles, unlaunchable=(), status=0, **settings):
+def tune_with_faults(folder, tiles, unlaunchable=(), working=(), status=0, **settings):
     """Tunes a file of `tiles`. No other kernel builds, so the run ends long before its time."""
     code = f"""
         import sys, simulator
@@ -195,7 +195,7 @@ def tune_with_faults(folder, tiles, unlaunchable=(), status=0, **settings):
                 simulator.stop_failing()
                 if tile in {unlaunchable}:
                     simulator.fail(simulator.INVALID_OPERATION, 0, 2**40, "clEnqueueNDRangeKernel")
-                elif tile and tile not in {tiles}:
+                elif tile and tile not in {[*tiles, *working]}:
                     simulator.fail(simulator.BUILD_PROGRAM_FAILURE, 0, 2**40, "clBuildProgram")
 
             return real(seconds, prepare)
@@ -232,3 +232,19 @@ def test_a_kernel_with_wrong_results_is_not_saved_though_it_is_the_fastest(tmp_p
     report = tune_with_faults(tmp_path, [wrong, ODD_TILE], POCL_EXTRA_BUILD_FLAGS=options).stdout
     assert re.search(f"{wrong} +wrong +a wrong result at", report)
     assert saved_tiles(path_of(tmp_path, device_of("radeon"))) == [ODD_TILE]
+
+
+@pytest.mark.slow
+@pytest.mark.skipif("Portable" not in DEVICE["platform"], reason="it needs PoCL's options")
+def test_convolutions_are_timed_and_a_method_that_is_wrong_is_ruled_out(tmp_path):
+    # No condition holds in a transform from six points, so that it stores nothing.
+    options = "-DQUOTE(x)=#x -DTEXT(x)=QUOTE(x) -Dif(x)=if(TEXT(FROM)[0]!=54&&(x))"
+    trials = [f"convolve/{name}" for name in (ODD_TILE, "winograd", "shares", "direct")]
+    trials.append(f"gradient/{ODD_TILE}")
+    report = tune_with_faults(tmp_path, [ODD_TILE], working=trials, POCL_EXTRA_BUILD_FLAGS=options)
+    results = [outcomes(report.stdout)[name] for name in trials]
+    assert results == ["kept", "wrong", "kept", "kept", "kept"]
+    saved = json.loads(path_of(tmp_path, device_of("radeon")).read_bytes())
+    speeds = saved["float32_convolution"]
+    assert max(speeds["turn"], speeds["share"]) < 1e-6 and speeds["transform"] == 1000
+    assert len(saved["float32"][0]["gathering"]) == 2

@@ -1,7 +1,5 @@
 """The memory pool, running out of memory, and mapping."""
 
-import gc
-
 import numpy
 import pytest
 from numpy.testing import assert_array_equal
@@ -12,14 +10,6 @@ from python_process import run_code
 from simulator import simulated, slow
 
 MEGABYTE = 2**20
-
-
-@pytest.fixture
-def pool():
-    gc.collect()
-    pool = clarray.get_default_memory_pool()
-    yield pool
-    pool.set_limit(0)
 
 
 def leave_in_cache(megabytes):

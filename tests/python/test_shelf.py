@@ -1,7 +1,6 @@
 """Outputs of batch normalisation give up their memory, and come back unchanged."""
 
 import functools
-import gc
 import operator
 import random
 import threading
@@ -20,14 +19,6 @@ SHAPE = (4, 4, 128, 128)
 BYTES = 2**20
 COUNT = 12
 RECENT = 4
-
-
-@pytest.fixture
-def pool():
-    gc.collect()
-    pool = clarray.get_default_memory_pool()
-    yield pool
-    pool.set_limit(0)
 
 
 def images(seed, shape=SHAPE):

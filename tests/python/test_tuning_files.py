@@ -58,6 +58,17 @@ def test_format_1_is_used(folder, dtype, tile):
     assert serving_from(folder, FORMAT_1, f"multiply({dtype!r})") == ([tile], [])
 
 
+@pytest.mark.parametrize(("turn", "tiles"), [(1e-30, []), (1, ["3x8x8"])])
+def test_convolutions_follow_the_files_speeds(folder, turn, tiles):
+    speeds = {"turn": turn, "share": 1, "transform": 1}
+    save(folder, table(entry(ODD_TILE, 1e-4) | {"gathering": [2, 3]}, float32_convolution=speeds))
+    code = """
+        x, w = clarray.ones((2, 9, 9, 9), "f"), clarray.ones((9, 9, 3, 3), "f")
+        assert (clarray.nn.convolution(x, w).get() == 81).all()
+    """
+    assert serving(code, CLARRAY_CACHE_DIR=folder) == (tiles, [])
+
+
 RESAVED = {
     "BOM and CRLF": codecs.BOM_UTF8 + FORMAT_1.replace(b"\n", b"\r\n"),
     "reformatted": json.dumps(json.loads(FORMAT_1), indent="\t", sort_keys=True).encode(),
@@ -88,6 +99,8 @@ DAMAGED = {
     "missing key": (FORMAT_1.replace(b'"lanes":4,', b""), "'lanes' not found"),
     "unknown kernel": (with_entry(kernel="magic"), "unknown kernel"),
     "impossible tile": (with_entry(item_rows=2), "blocks_3x8x8_2x8_4_1 is not a possible tile"),
+    "one gathering": (with_entry(gathering=[2]), "out of range"),
+    "missing speed": (table(entry(ODD_TILE), float32_convolution={"turn": 1}), "'share' not found"),
     "newer format": (table(entry(ODD_TILE), format=1000), "this release reads only format"),
     "huge": (FORMAT_1 + b" " * 2**21, "larger than 1 MB"),
     "deeply nested": (
