@@ -129,6 +129,7 @@ void run_slab(std::string_view op, const Product& product, const Choice& choice,
   command.grid = {ceil_divide(tiles, tile.tiles_in_group()), wave_of(tile, out.device()), segment};
   engine::Geometry& geometry = command.geometry;
   geometry.numbers.reserve(kUsualNumbers);
+  // As SIZES in kernels/products/core.cl reads them, and then the elements that take the bias.
   geometry.numbers = {cut.tile_rows, cut.tile_columns, cut.chunk, first, first + terms};
   geometry.add_divisor(segment);
   geometry.add(first == 0 ? out.size() : 0);
@@ -140,7 +141,7 @@ void run_slab(std::string_view op, const Product& product, const Choice& choice,
   command.body = ops::builtin_body(
       format("{}_{}_{}_{}_{:d}{:d}", tile.name(), name_of(product.dtype), a.name(), b.name(),
              product.bias.has_value(), product.segment.has_value()),
-      [&] { return recipe_for(product, tile, a.defines() + b.defines()); });
+      [&] { return recipe_for(product, choice.tile, a.defines() + b.defines()); });
   submit(op, std::move(command), c);
   if (chunks == 1) return;
   sum(c, {Dims{0}, false, c.dtype(), product.bias ? out : reshape(out, {-1})});

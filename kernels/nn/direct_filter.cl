@@ -8,7 +8,7 @@ typedef struct {
   T sums[AT_ONCE];
 } LOCAL(acc);
 
-#define SHARED                                                                     \
+#define SHARED                                                                      \
   __global const STORED* x, const clarray_index* x_layout, __global STORED* filter, \
       const clarray_index* filter_layout, const clarray_site* site
 #define EACH_SUM _Pragma("unroll") for (int n = 0; n < AT_ONCE; ++n)

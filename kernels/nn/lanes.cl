@@ -21,13 +21,13 @@ void LOCAL(read_edge)(__global const STORED* array, clarray_index at, clarray_in
 }
 
 // Reads `n` elements, which may run past their row, or even past the array's `size`.
-#define LANES_READ(n, to, array, at, size)      \
-  if (((at) >= 0) & ((at) <= (size) - n)) {     \
-    to = LANES_LOAD(n, array + (at));           \
-  } else {                                      \
-    T edge[16];                                 \
-    LOCAL(read_edge)(array, at, size, edge);    \
-    to = LANES_JOIN(vload, n, )(0, edge);       \
+#define LANES_READ(n, to, array, at, size)   \
+  if (((at) >= 0) & ((at) <= (size) - n)) {  \
+    to = LANES_LOAD(n, array + (at));        \
+  } else {                                   \
+    T edge[16];                              \
+    LOCAL(read_edge)(array, at, size, edge); \
+    to = LANES_JOIN(vload, n, )(0, edge);    \
   }
 
 // Writes the first `count` lanes, or all of them.

@@ -33,12 +33,12 @@
 #endif
 
 // Takes the place on axis `d` off the end of `index`.
-#define WINDOW_SPLIT(name, d, index, divisor)                     \
-  clarray_index name##d = 0;                                      \
-  if (d < WINDOW_AXES) {                                          \
+#define WINDOW_SPLIT(name, d, index, divisor)                      \
+  clarray_index name##d = 0;                                       \
+  if (d < WINDOW_AXES) {                                           \
     const clarray_index quotient = CLARRAY_DIVIDE(index, divisor); \
-    name##d = index - quotient * (divisor)[0];                    \
-    index = quotient;                                             \
+    name##d = index - quotient * (divisor)[0];                     \
+    index = quotient;                                              \
   }
 
 // With a stride, a *run* is 2 or 4 inputs, and divides the rows. Each element is found from the start of its
@@ -46,13 +46,13 @@
 // The place on the last axis is also `window_strides` strides and `window_rest`, which is a constant
 // in each lane where it can be.
 #define WINDOW_ALL_BUT_SIGN ((clarray_index)(CLARRAY_WIDE_INDEX ? LONG_MAX : INT_MAX))
-#define WINDOW_IN_RUN(d, index, run)                                             \
-  if (WINDOW_IS_UNROLLED) at##d &= WINDOW_ALL_BUT_SIGN;                          \
-  if (d == WINDOW_AXES - 1) {                                                    \
+#define WINDOW_IN_RUN(d, index, run)                                                    \
+  if (WINDOW_IS_UNROLLED) at##d &= WINDOW_ALL_BUT_SIGN;                                 \
+  if (d == WINDOW_AXES - 1) {                                                           \
     const bool splits = run > 1 && run % WINDOW_STRIDE_##d == 0 && WINDOW_PAD_##d >= 0; \
-    window_strides = splits ? at##d / WINDOW_STRIDE_##d : 0;                     \
-    at##d += index & (run - 1);                                                  \
-    window_rest = splits ? index & (run - 1) : at##d;                            \
+    window_strides = splits ? at##d / WINDOW_STRIDE_##d : 0;                            \
+    at##d += index & (run - 1);                                                         \
+    window_rest = splits ? index & (run - 1) : at##d;                                   \
   }
 #define WINDOW_AT(n, index, run)                                                 \
   clarray_index plane = index & -run, window_strides = 0, window_rest = 0;       \
@@ -73,7 +73,7 @@
 #define WINDOW_HAS_INPUT WINDOW_ALL(WINDOW_HAS_INPUT_AT)
 
 // Without dilation, the taps that can lie on an input are a stride apart.
-#define WINDOW_STRIDES_IN(d, distance)                                                        \
+#define WINDOW_STRIDES_IN(d, distance)                                                          \
   (WINDOW_IS_UNROLLED || d >= WINDOW_AXES ? max(distance, (clarray_index)0) / WINDOW_STRIDE_##d \
                                           : CLARRAY_DIVIDE(max(distance, (clarray_index)0), WINDOW_NUMBERS(d) + 6))
 #define WINDOW_REST(d) ((d == WINDOW_AXES - 1 ? window_rest : at##d) + WINDOW_PAD(d))
@@ -83,10 +83,10 @@
 #define WINDOW_PHASE(d) \
   (WINDOW_DILATION(d) == 1 ? WINDOW_REST(d) - WINDOW_STRIDES_IN(d, WINDOW_REST(d)) * WINDOW_STRIDE(d) : 0)
 // A loop that is not unrolled skips the windows that do not exist, of which a large one has many.
-#define WINDOW_TURN_OF(d, output, otherwise)                                           \
-  (WINDOW_IS_UNROLLED || WINDOW_DILATION(d) != 1                                       \
-       ? (otherwise)                                                                   \
-       : clamp((WINDOW_LAST_OUTPUT(d) - (output)) * WINDOW_STRIDE(d),                  \
+#define WINDOW_TURN_OF(d, output, otherwise)                          \
+  (WINDOW_IS_UNROLLED || WINDOW_DILATION(d) != 1                      \
+       ? (otherwise)                                                  \
+       : clamp((WINDOW_LAST_OUTPUT(d) - (output)) * WINDOW_STRIDE(d), \
                (clarray_index)0, WINDOW_TAPS(d)))
 #define WINDOW_FOR_PHASE(d)                                                        \
   WINDOW_LOOP(clarray_index turn##d = WINDOW_TURN_OF(d, WINDOW_OUTPUTS(d) - 1, 0), \
@@ -95,9 +95,9 @@
               turn##d += WINDOW_SKIP(d), tap##d += WINDOW_SKIP(d))
 #define WINDOW_FOR_OUTPUTS WINDOW_FOR_PHASE(0) WINDOW_FOR_PHASE(1) WINDOW_FOR_PHASE(2)
 #define WINDOW_DISTANCE(d) (at##d + WINDOW_PAD(d) - tap##d * WINDOW_DILATION(d))
-#define WINDOW_OUTPUT_AT(d)                                                              \
-  (WINDOW_DILATION(d) == 1 ? WINDOW_LAST_OUTPUT(d) - WINDOW_STRIDES_IN(d, turn##d)     \
+#define WINDOW_OUTPUT_AT(d)                                                        \
+  (WINDOW_DILATION(d) == 1 ? WINDOW_LAST_OUTPUT(d) - WINDOW_STRIDES_IN(d, turn##d) \
                            : WINDOW_STRIDES_IN(d, WINDOW_DISTANCE(d)))
-#define WINDOW_HAS_OUTPUT_AT(d)                                                          \
+#define WINDOW_HAS_OUTPUT_AT(d)                                                           \
   ((tap##d < WINDOW_TAPS(d)) & CLARRAY_IS_BELOW(WINDOW_OUTPUT_AT(d), WINDOW_OUTPUTS(d)) & \
    (WINDOW_DILATION(d) == 1 || WINDOW_OUTPUT_AT(d) * WINDOW_STRIDE(d) == WINDOW_DISTANCE(d)))

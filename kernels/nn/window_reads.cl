@@ -35,16 +35,16 @@
    (WINDOW_LANE * (int)(step) + (int)(first) < (int)(length)))
 #define WINDOW_LANES_HAVE(MAY_HAVE, AT, step, LENGTH) \
   WINDOW_LANES_WITHIN(WINDOW_ON_LAST(AT), step, WINDOW_ON_LAST(LENGTH) & -WINDOW_ALL(MAY_HAVE))
-#define WINDOW_LOAD(name, array, at, step)                                      \
-  V name;                                                                       \
-  {                                                                             \
-    const clarray_index first = at;                                             \
-    LANES_READ(16, name, array, first, array##_layout[0])                       \
-    if (step == 2) {                                                            \
-      V more;                                                                   \
-      LANES_READ(16, more, array, first + 16, array##_layout[0])                \
-      name = (V)(name.even, more.even);                                         \
-    }                                                                           \
+#define WINDOW_LOAD(name, array, at, step)                       \
+  V name;                                                        \
+  {                                                              \
+    const clarray_index first = at;                              \
+    LANES_READ(16, name, array, first, array##_layout[0])        \
+    if (step == 2) {                                             \
+      V more;                                                    \
+      LANES_READ(16, more, array, first + 16, array##_layout[0]) \
+      name = (V)(name.even, more.even);                          \
+    }                                                            \
   }
 #else
 #define WINDOW_LANE 0
@@ -60,9 +60,9 @@
 
 #define WINDOW_PLACE_IN(plane, AT, LENGTH) \
   ((plane)*WINDOW_PRODUCT(LENGTH) + WINDOW_OFFSET(AT, LENGTH))
-#define WINDOW_READ_INPUT(name, array, plane, otherwise)                                      \
-  WINDOW_LOAD(name, array, WINDOW_PLACE_IN(plane, WINDOW_SAFE_INPUT_AT, WINDOW_INPUTS),       \
-              WINDOW_ON_LAST(WINDOW_STRIDE))                                                  \
+#define WINDOW_READ_INPUT(name, array, plane, otherwise)                                \
+  WINDOW_LOAD(name, array, WINDOW_PLACE_IN(plane, WINDOW_SAFE_INPUT_AT, WINDOW_INPUTS), \
+              WINDOW_ON_LAST(WINDOW_STRIDE))                                            \
   name = WINDOW_LANES_HAVE_INPUT ? name : (V)(otherwise)
 #define WINDOW_READ_OUTPUT(name, array, plane) \
   WINDOW_LOAD(name, array, WINDOW_PLACE_IN(plane, WINDOW_SAFE_OUTPUT_AT, WINDOW_OUTPUTS), 1)
@@ -76,11 +76,11 @@
 #define WINDOW_SUM (total + block)
 
 // The parameters for two raw arrays, `source` and `other`, and for an element of window_map.cl.
-#define WINDOW_ARRAYS                                                                     \
+#define WINDOW_ARRAYS                                                                              \
   __global const SOURCE *source, const clarray_index *source_layout, __global const STORED *other, \
       const clarray_index *other_layout
 #define WINDOW_PLACE clarray_index at0, clarray_index at1, clarray_index at2
-#define WINDOW_ELEMENT                                                                     \
-  WINDOW_ARRAYS, clarray_index plane, WINDOW_PLACE, clarray_index window_strides,          \
+#define WINDOW_ELEMENT                                                            \
+  WINDOW_ARRAYS, clarray_index plane, WINDOW_PLACE, clarray_index window_strides, \
       clarray_index window_rest, const clarray_site *site
 

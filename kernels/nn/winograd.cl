@@ -25,23 +25,23 @@
 #define EACH(i, count) _Pragma("unroll") for (int i = 0; i < count; ++i)
 
 // Zero factors are skipped as the kernel compiles.
-#define APPLY(to, from)                                                    \
-  EACH(n, TO) {                                                            \
-    V sum = -(T)0;                                                         \
-    EACH(m, FROM) {                                                        \
-      if (matrix[n][m] != 0) sum = matrix[n][m] * from + sum;              \
-    }                                                                      \
-    to = sum;                                                              \
+#define APPLY(to, from)                                       \
+  EACH(n, TO) {                                               \
+    V sum = -(T)0;                                            \
+    EACH(m, FROM) {                                           \
+      if (matrix[n][m] != 0) sum = matrix[n][m] * from + sum; \
+    }                                                         \
+    to = sum;                                                 \
   }
 
 // Finds the patch of a column, whose corner is at `corner` in the planes.
-#define LOCATE(column)                                                                  \
-  const clarray_index band = CLARRAY_DIVIDE((column), TILES_ACROSS);                    \
-  const clarray_index image = CLARRAY_DIVIDE(band, TILES_DOWN);                         \
-  const clarray_index top = (band - image * TILES_DOWN[0]) * STEP - PAD(0);             \
-  const clarray_index left = ((column) - band * TILES_ACROSS[0]) * STEP - PAD(1);       \
-  const clarray_index height = image < IMAGES ? HEIGHT : 0;                             \
-  const clarray_index corner =                                                          \
+#define LOCATE(column)                                                            \
+  const clarray_index band = CLARRAY_DIVIDE((column), TILES_ACROSS);              \
+  const clarray_index image = CLARRAY_DIVIDE(band, TILES_DOWN);                   \
+  const clarray_index top = (band - image * TILES_DOWN[0]) * STEP - PAD(0);       \
+  const clarray_index left = ((column) - band * TILES_ACROSS[0]) * STEP - PAD(1); \
+  const clarray_index height = image < IMAGES ? HEIGHT : 0;                       \
+  const clarray_index corner =                                                    \
       min(image, IMAGES - 1) * IMAGE_STRIDE + channel * CHANNEL_STRIDE + top * BREADTH + left;
 #define IS_INSIDE(i, j) (CLARRAY_IS_BELOW(top + i, height) & CLARRAY_IS_BELOW(left + j, BREADTH))
 

@@ -30,14 +30,14 @@
 // The elements from here to the edge, in the direction of memory.
 #define LEFT(X, line, term) (X##_ALONG_TERMS ? depth - (term) : X##_LINES - X##_CORNER - (line))
 
-#define COPY(X, to, line, term)                                                                  \
-  if (X##_WIDTH > 1 && LEFT(X, line, term) >= LANES) {                                           \
-    to = MANY(X, line, term);                                                                    \
-  } else {                                                                                       \
-    to = 0;                                                                                      \
-    FOR(n, min((clarray_index)LEFT(X, line, term), (clarray_index)LANES), LANES, 1) {            \
-      ((SUM*)&to)[n] = X##_ALONG_TERMS ? ONE(X, line, (term) + n) : ONE(X, (line) + n, term);    \
-    }                                                                                            \
+#define COPY(X, to, line, term)                                                               \
+  if (X##_WIDTH > 1 && LEFT(X, line, term) >= LANES) {                                        \
+    to = MANY(X, line, term);                                                                 \
+  } else {                                                                                    \
+    to = 0;                                                                                   \
+    FOR(n, min((clarray_index)LEFT(X, line, term), (clarray_index)LANES), LANES, 1) {         \
+      ((SUM*)&to)[n] = X##_ALONG_TERMS ? ONE(X, line, (term) + n) : ONE(X, (line) + n, term); \
+    }                                                                                         \
   }
 
 // A is packed the way that it lies, since it is read an element at a time. An odd pitch spreads a
@@ -60,14 +60,14 @@
 
 // Asks the cache for one part of the `lines` by `terms` that will be packed next. A part is `share`
 // runs of memory.
-#define HINT_AT(X, line, lines, term, terms, part, share)                                      \
-  if (X##_LINES_AXES + X##_TERMS_AXES == 2)                                                    \
-  FOR(i, min(share, (X##_ALONG_TERMS ? lines : terms) - (part) * share), 0, 1) {               \
-    const int run = (part) * share + i;                                                        \
-    FOR(n, (X##_ALONG_TERMS ? terms : lines) + CACHE_LINE - 1, 0, CACHE_LINE) {                \
-      HINT(X##_ARRAY + OFFSET(X, LINE_SPOT(X, (line) + (X##_ALONG_TERMS ? run : n)).offset,    \
-                              TERM_SPOT(X, (term) + (X##_ALONG_TERMS ? n : run)).offset));     \
-    }                                                                                          \
+#define HINT_AT(X, line, lines, term, terms, part, share)                                   \
+  if (X##_LINES_AXES + X##_TERMS_AXES == 2)                                                 \
+  FOR(i, min(share, (X##_ALONG_TERMS ? lines : terms) - (part) * share), 0, 1) {            \
+    const int run = (part) * share + i;                                                     \
+    FOR(n, (X##_ALONG_TERMS ? terms : lines) + CACHE_LINE - 1, 0, CACHE_LINE) {             \
+      HINT(X##_ARRAY + OFFSET(X, LINE_SPOT(X, (line) + (X##_ALONG_TERMS ? run : n)).offset, \
+                              TERM_SPOT(X, (term) + (X##_ALONG_TERMS ? n : run)).offset));  \
+    }                                                                                       \
   }
 
 void transpose(VECTOR* square) {

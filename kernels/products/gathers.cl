@@ -17,40 +17,40 @@
 #define ALONG_SPOT(X, n) (X##_ALONG_TERMS ? TERM_SPOT(X, n) : LINE_SPOT(X, n))
 
 // For the `count` terms or lines from `first` on. Any other lanes get zeros.
-#define FIND_RUNS(X, first, count)                                                    \
-  const int step = ALONG_SPOT(X, 1).offset - ALONG_SPOT(X, 0).offset == 2 ? 2 : 1;    \
-  clarray_index starts[LANES]; /* where each run's lane 0 would be */                 \
-  INDICES run_of = -1, places[3] = {0, 0, 0};                                         \
-  int runs = 0;                                                                       \
-  ROLLED for (int n = 0; n < min((clarray_index)(count), (clarray_index)LANES); ++n) { \
-    const spot lane = ALONG_SPOT(X, (first) + n);                                     \
-    const clarray_index start = lane.offset - n * step;                               \
-    if (n == 0 || start != starts[runs - 1]) starts[runs++] = start;                  \
-    LANE(run_of, n) = runs - 1;                                                       \
+#define FIND_RUNS(X, first, count)                                                                \
+  const int step = ALONG_SPOT(X, 1).offset - ALONG_SPOT(X, 0).offset == 2 ? 2 : 1;                \
+  clarray_index starts[LANES]; /* where each run's lane 0 would be */                             \
+  INDICES run_of = -1, places[3] = {0, 0, 0};                                                     \
+  int runs = 0;                                                                                   \
+  ROLLED for (int n = 0; n < min((clarray_index)(count), (clarray_index)LANES); ++n) {            \
+    const spot lane = ALONG_SPOT(X, (first) + n);                                                 \
+    const clarray_index start = lane.offset - n * step;                                           \
+    if (n == 0 || start != starts[runs - 1]) starts[runs++] = start;                              \
+    LANE(run_of, n) = runs - 1;                                                                   \
     UNROLLED for (int axis = 0; axis < X##_BOUNDS; ++axis) LANE(places[axis], n) = lane.at[axis]; \
   }
 
-#define GATHER(X, to, other)                                                             \
-  const spot crossing = X##_ALONG_TERMS ? LINE(X, other) : TERM(X, other);               \
-  INDICES wanted = run_of;                                                               \
-  UNROLLED for (int axis = 0; axis < X##_BOUNDS; ++axis) {                               \
-    const INDICES place = places[axis] + crossing.at[axis];                              \
-    wanted |= (place < 0) | (place >= BOUND(X, axis));                                   \
-  }                                                                                      \
-  VECTOR gathered = 0;                                                                   \
-  ROLLED for (int run = 0; run < runs; ++run) {                                          \
-    const clarray_index at = OFFSET(X, crossing.offset, starts[run]);                    \
-    VECTOR values;                                                                       \
-    if (at >= X##_FIRST && at + step * LANES <= X##_FIRST + X##_SIZE) {                  \
-      values = X##_READ_LANES(at);                                                       \
-      if (step == 2) values = (VECTOR)(values.even, X##_READ_LANES(at + LANES).even);    \
-    } else {                                                                             \
-      SUM edge[LANES];                                                                   \
-      ROLLED for (int n = 0; n < LANES; ++n) {                                           \
+#define GATHER(X, to, other)                                                                               \
+  const spot crossing = X##_ALONG_TERMS ? LINE(X, other) : TERM(X, other);                                 \
+  INDICES wanted = run_of;                                                                                 \
+  UNROLLED for (int axis = 0; axis < X##_BOUNDS; ++axis) {                                                 \
+    const INDICES place = places[axis] + crossing.at[axis];                                                \
+    wanted |= (place < 0) | (place >= BOUND(X, axis));                                                     \
+  }                                                                                                        \
+  VECTOR gathered = 0;                                                                                     \
+  ROLLED for (int run = 0; run < runs; ++run) {                                                            \
+    const clarray_index at = OFFSET(X, crossing.offset, starts[run]);                                      \
+    VECTOR values;                                                                                         \
+    if (at >= X##_FIRST && at + step * LANES <= X##_FIRST + X##_SIZE) {                                    \
+      values = X##_READ_LANES(at);                                                                         \
+      if (step == 2) values = (VECTOR)(values.even, X##_READ_LANES(at + LANES).even);                      \
+    } else {                                                                                               \
+      SUM edge[LANES];                                                                                     \
+      ROLLED for (int n = 0; n < LANES; ++n) {                                                             \
         edge[n] = CLARRAY_IS_BELOW(at + n * step - X##_FIRST, X##_SIZE) ? X##_READ_ONE(at + n * step) : 0; \
-      }                                                                                  \
-      values = JOIN(vload, LANES)(0, edge);                                              \
-    }                                                                                    \
-    gathered = WHERE(wanted == run) ? values : gathered;                                 \
-  }                                                                                      \
+      }                                                                                                    \
+      values = JOIN(vload, LANES)(0, edge);                                                                \
+    }                                                                                                      \
+    gathered = WHERE(wanted == run) ? values : gathered;                                                   \
+  }                                                                                                        \
   to = gathered;

@@ -43,14 +43,14 @@
     X##_lines[i] = LINE_SPOT(X, min(line, last));                                    \
   }
 
-#define FETCH(X, is_first)                                                      \
-  UNROLLED for (int i = 0; i < LOADS(X); ++i) {                                 \
-    const clarray_index term = round + (int)TERM(X, item) + TERM(X, i * GROUP); \
-    const spot found = TERM_SPOT(X, is_first ? max(term, first_term) : term);   \
-    X##_next[i] = 0;                                                            \
+#define FETCH(X, is_first)                                                       \
+  UNROLLED for (int i = 0; i < LOADS(X); ++i) {                                  \
+    const clarray_index term = round + (int)TERM(X, item) + TERM(X, i * GROUP);  \
+    const spot found = TERM_SPOT(X, is_first ? max(term, first_term) : term);    \
+    X##_next[i] = 0;                                                             \
     if ((!is_first || term >= first_term) & IS_INSIDE(X, X##_lines[i], found)) { \
       X##_next[i] = X##_READ_MANY(OFFSET(X, X##_lines[i].offset, found.offset)); \
-    }                                                                           \
+    }                                                                            \
   }
 
 #define SCATTER(width) SCATTER_OF(width)
@@ -59,15 +59,15 @@
 #define SCATTER_2(to, step, v) to[0] = v.x, to[step] = v.y
 #define SCATTER_4(to, step, v) SCATTER_2(to, step, v), to[2 * step] = v.z, to[3 * step] = v.w
 
-#define PUT(X)                                                                               \
-  UNROLLED for (int i = 0; i < LOADS(X); ++i) {                                              \
-    __local SUM* to = (__local SUM*)staged + X##_BASE + CELL(X, TERM(X, item)) +             \
-                      LINE(X, item) + (CELL(X, TERM(X, i * GROUP)) + LINE(X, i * GROUP));    \
-    if (X##_ALONG_TERMS) {                                                                   \
-      SCATTER(X##_WIDTH)(to, X##_SIDE, X##_next[i]);    \
-    } else {                                                                                 \
-      *(__local X##_VECTOR*)to = X##_next[i];                                            \
-    }                                                                                        \
+#define PUT(X)                                                                            \
+  UNROLLED for (int i = 0; i < LOADS(X); ++i) {                                           \
+    __local SUM* to = (__local SUM*)staged + X##_BASE + CELL(X, TERM(X, item)) +          \
+                      LINE(X, item) + (CELL(X, TERM(X, i * GROUP)) + LINE(X, i * GROUP)); \
+    if (X##_ALONG_TERMS) {                                                                \
+      SCATTER(X##_WIDTH)(to, X##_SIDE, X##_next[i]);                                      \
+    } else {                                                                              \
+      *(__local X##_VECTOR*)to = X##_next[i];                                             \
+    }                                                                                     \
   }
 
 #define RUN $width

@@ -175,7 +175,7 @@ class Winograd {
           Factor::of_rows(spread({narrow(c_.y, 0, first, count), Role::kOutput, tiles_})),
           Factor::of_rows(
               spread({narrow(c_.x, 0, first, count), Role::kInput, tiles_, c_.window.pad})));
-      total = total ? * total += sums : sums;
+      total = total ? add.apply({*total, sums}, {total}) : sums;
     });
     collect(*total, filter_tiling(Role::kFilter));
   }
