@@ -10,6 +10,7 @@
 #include <unordered_set>
 
 #include "clarray/device.h"
+#include "runtime/orphans.h"
 
 namespace clarray::runtime {
 
@@ -41,7 +42,8 @@ struct Block {
 //
 // Large classes would each keep as many blocks as they have ever needed at once. So a large array
 // borrows an idle block of a larger class, rather than take a new one. If that block or its room is
-// then needed, the engine moves the array, so a loan never costs memory.
+// then needed, the engine moves the array, so a loan never costs memory. It moves to a new block
+// while the pool is near its peak, so that a loop need not repeat the copy in its next turn.
 //
 // Arrays reserve their bytes while they are held, which is what eager execution would have in use.
 // Blocks are taken later or never, and may be kept a little longer by commands that wait.
@@ -54,15 +56,19 @@ class Pool {
   uint64_t block_bytes(uint64_t bytes) const;
 
   // These take block sizes. `reserve` gives false past the limit, and `take` null past the device.
-  bool reserve(uint64_t bytes);
+  bool reserve(uint64_t bytes, uint64_t releasing = 0);  // the caller will release those next
   void release(uint64_t bytes) { reserved_ -= bytes; }
   std::unique_ptr<Block> take(uint64_t bytes,
                               uint64_t most_bytes = 0);  // above `bytes`, it may lend
+  std::unique_ptr<Block> take_new(uint64_t bytes);       // null if the cache has no room to grow
   void give_back(std::unique_ptr<Block> block);
 
-  // An array that should move before a block of this size is taken; any that can move. Else null.
+  // An array that should move before a block of this size is taken; any borrower. Else null.
   std::shared_ptr<Allocation> borrower_in_way_of(uint64_t bytes);
   std::shared_ptr<Allocation> any_borrower();
+
+  // If no idle block would serve for this size, the smallest array that has one on loan.
+  std::shared_ptr<Allocation> smaller_borrower(uint64_t bytes);
 
   // What more can be taken while staying near the most that has been reserved at once.
   uint64_t spare_bytes() const;
@@ -81,7 +87,8 @@ class Pool {
   [[noreturn]] void fail_for_room(const std::string& what);
   [[noreturn]] void fail_to_allocate(uint64_t bytes);
 
-  std::atomic<bool> has_orphans{false};  // see Hold
+  Orphans orphans;
+  std::atomic<bool> is_crowded{false};  // a command has lacked memory, so `take_new` gives none
 
  private:
   using Cache = std::map<uint64_t, std::deque<std::unique_ptr<Block>>>;  // by size, oldest first
@@ -93,7 +100,9 @@ class Pool {
   void evict_smaller_than(uint64_t bytes, uint64_t total);
   void evict_oldest(Cache::iterator blocks);
   std::unique_ptr<Block> create(uint64_t bytes);
+  std::unique_ptr<Block> hand_out(std::unique_ptr<Block> block, uint64_t bytes);
   uint64_t capacity() const;
+  uint64_t most_held(uint64_t peak) const;
   void evict_down_to(uint64_t total);
 
   cl::Context context_;
