@@ -18,6 +18,7 @@ constexpr int64_t kHeight = 30, kWidth = 28, kTaps = 3;
 // A figure lies within this factor of where it started.
 constexpr double kWidestChange = 64;
 constexpr double kNever = 1e3;  // seconds
+constexpr int kTimings = 8;     // of which the fastest counts
 
 struct Layer {
   std::string_view method;
@@ -95,7 +96,7 @@ class Trial {
         return trial;
       }
       double seconds = INFINITY;
-      for (int pass = 0; pass < 2; ++pass) {
+      for (int timing = 0; timing < kTimings; ++timing) {
         seconds = std::min(seconds, least_seconds(convolution_.device(), [&] {
                              plan.run();
                              return convolution_.result();
