@@ -28,6 +28,9 @@ _MORE_TIME = 14
 # What all libraries together take for one network, on average.
 _CORES_FOR_A_JOB, _BYTES_FOR_A_JOB = 2, 10 * 2**30
 
+# By default glibc may give NumPy's temporaries back in every step, which can triple its time.
+_KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**32), "MALLOC_MMAP_MAX_": "0"}
+
 _trainer: Trainer  # of a worker's process
 
 
@@ -65,6 +68,8 @@ def measure_in_processes(jobs: list[Job], seconds: float) -> Iterator[Job]:
     device = _core.device_table()[0]
     room = min((os.cpu_count() or 1) // _CORES_FOR_A_JOB, device["memory"] // _BYTES_FOR_A_JOB)
     together = 1 if device["type"] == "CPU" else max(1, room)
+    if device["type"] == "CPU":
+        os.environ.update(_KEEP_FREED_MEMORY)  # which only new processes read
     for first in range(0, len(jobs), together):
         wave = jobs[first : first + together]
         teams = [[_Worker(case, it) for it in libraries] for case, _, libraries in wave]
