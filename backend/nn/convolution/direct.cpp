@@ -26,8 +26,18 @@ int64_t channels_read(const Convolution& c) {
   return c.pass == Pass::kTranspose ? c.filters() : c.channels();
 }
 
+// Of the loops. A transpose also visits the inputs that a stride skips, and a channel with one tap
+// costs as much as two.
+double turns_of(const Convolution& c) {
+  if (c.pass == Pass::kFilter) return c.steps();
+  const int64_t taps =
+      c.pass == Pass::kForward ? c.window.taps.product() : c.window.taps_on_input();
+  return static_cast<double>(c.result().size()) *
+         static_cast<double>(channels_read(c) * std::max<int64_t>(taps, 2));
+}
+
 WindowMap map_for(const Convolution& c) {
-  return {c.window, c.pass == Pass::kTranspose ? Side::kInputs : Side::kOutputs, c.steps(),
+  return {c.window, c.pass == Pass::kTranspose ? Side::kInputs : Side::kOutputs, turns_of(c),
           c.device(), channels_read(c)};
 }
 
@@ -131,7 +141,7 @@ void plan_direct(const Convolution& c, Plans& plans) {
   const double least = is_filter ? 0 : static_cast<double>(tuning.busy_items * terms) / 2;
   const double turn = c.table->passes(c.dtype()).turn;
   const double share = is_filter && !suits_planes(c) ? 1 : map_for(c).share_of_steps();
-  double seconds = launch_seconds(std::max(c.steps() * share, least) * turn, c.device());
+  double seconds = launch_seconds(std::max(turns_of(c) * share, least) * turn, c.device());
   if (is_filter) seconds += launch_seconds(0, c.device());
   plans.push_back({"direct", seconds,
                    [&c, is_filter] { is_filter ? sum_filter_gradient(c) : sum_over_windows(c); }});
