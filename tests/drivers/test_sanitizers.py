@@ -26,6 +26,7 @@ RUNTIME_TESTS = (
     "test_memory.py",
     "test_processes.py",
     "test_profile.py",
+    "test_shelf.py",
 )
 
 IS_INSTRUMENTED = """
