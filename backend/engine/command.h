@@ -88,4 +88,7 @@ void copy(std::string_view op, const Array& destination, const Operand& source);
 // A C-contiguous copy.
 Array copy_as(const Array& source, Dtype dtype);
 
+// The array itself if it is C-contiguous, or else such a copy.
+Array contiguous(const Array& array);
+
 }  // namespace clarray::engine

@@ -61,4 +61,8 @@ Array copy_as(const Array& source, Dtype dtype) {
   return result;
 }
 
+Array contiguous(const Array& array) {
+  return array.is_c_contiguous() ? array : copy_as(array, array.dtype());
+}
+
 }  // namespace clarray::engine

@@ -145,8 +145,7 @@ void upload(const Array& destination, const void* source) {
 }
 
 void download(const Array& source, void* destination) {
-  download_contiguous(source.is_c_contiguous() ? source : engine::copy_as(source, source.dtype()),
-                      static_cast<std::byte*>(destination));
+  download_contiguous(engine::contiguous(source), static_cast<std::byte*>(destination));
   engine::Engine::of(source.device()).raise_faults();
 }
 

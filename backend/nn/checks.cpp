@@ -1,6 +1,5 @@
 #include "nn/checks.h"
 
-#include "engine/command.h"
 #include "runtime/fail.h"
 
 namespace clarray::nn {
@@ -22,10 +21,6 @@ void require(std::string_view op, std::string_view name, const Array& array, con
     fail<ValueError>("{}: {} must have shape {}, not {}", op, name, to_string(shape),
                      to_string(array.shape()));
   }
-}
-
-Array contiguous(const Array& array) {
-  return array.is_c_contiguous() ? array : engine::copy_as(array, array.dtype());
 }
 
 Array contiguous_as(const Array& array, Dtype dtype) {

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "clarray/array.h"
+#include "engine/command.h"
 
 namespace clarray::nn {
 
@@ -15,7 +15,7 @@ void require(std::string_view op, std::string_view name, const Array& array, con
              Dtype dtype);
 
 // The array itself, or else a copy.
-Array contiguous(const Array& array);
+using engine::contiguous;
 Array contiguous_as(const Array& array, Dtype dtype);
 
 }  // namespace clarray::nn

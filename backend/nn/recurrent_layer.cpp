@@ -35,7 +35,7 @@ const engine::BodyPtr& cell_body(const Rnn& rnn, Pass pass, Dtype dtype) {
     dialect::Body body;
     body.source = runtime::kernel_file("nn/cell.cl");
     body.source += runtime::kernel_file(is_backward ? "nn/cell_backward.cl" : "nn/cell_forward.cl");
-    body.source += "#undef WHOLE\n";
+    body.source += "#undef WHOLE\n#undef VECTORIZED\n";
     body.parameters.assign(is_backward ? 4 : 2, {dtype, Passing::kRawInput});
     body.parameters.insert(body.parameters.end(), pass == Pass::kTraining ? 4 : 3,
                            {dtype, Passing::kRawOutput});

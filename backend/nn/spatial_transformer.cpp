@@ -6,6 +6,7 @@
 #include "clarray/views.h"
 #include "dialect/spelling.h"
 #include "nn/checks.h"
+#include "nn/slices.h"
 #include "ops/exact_sum.h"
 #include "ops/reduction.h"
 #include "runtime/fail.h"
@@ -129,16 +130,13 @@ Array image_gradient(std::string_view op, const Array& x, const Array& grid, con
   const int64_t plane_bytes = x.size() / (batch * channels) * ops::exact_sum_bytes(x.dtype());
   const int64_t planes = std::max<int64_t>(workspace_limit(x.device()) / plane_bytes, 1);
   const int64_t images = std::max<int64_t>(planes / channels, 1);
-  for (int64_t image = 0; image < batch; image += images) {
-    const auto some = [&](const Array& array) {
-      return narrow(array, 0, image, std::min(images, batch - image));
-    };
-    for (int64_t channel = 0; channel < channels; channel += planes) {
-      const int64_t count = std::min(planes, channels - channel);
+  for_slices(batch, images, [&](int64_t image, int64_t image_count) {
+    const auto some = [&](const Array& array) { return narrow(array, 0, image, image_count); };
+    for_slices(channels, planes, [&](int64_t channel, int64_t count) {
       scatter(op, some(grid), narrow(some(gy), 1, channel, count),
               narrow(some(gx), 1, channel, count));
-    }
-  }
+    });
+  });
   return gx;
 }
 

@@ -11,6 +11,12 @@
 
 #define WHOLE(name) name, const clarray_index* name##_layout
 
+#if CLARRAY_CPU && defined(__clang_major__) && __clang_major__ >= 8
+#define VECTORIZED _Pragma("clang loop vectorize(assume_safety) interleave_count(1)")
+#else
+#define VECTORIZED
+#endif
+
 typedef struct {
   clarray_index directions, direction, hidden;
   clarray_index begin, end;  // of the units

@@ -23,10 +23,7 @@ void NAME(__global const T* WHOLE(product), __global const T* WHOLE(gy),
   ggates += (IS_GRU ? 2 * at.row - at.direction : at.row) * units;
   latest += at.sequence * units;
 
-#if CLARRAY_CPU && defined(__clang_major__) && __clang_major__ >= 8
-#pragma clang loop vectorize(assume_safety) interleave_count(1)
-#endif
-  for (clarray_index unit = at.begin; unit < at.end; ++unit) {
+  VECTORIZED for (clarray_index unit = at.begin; unit < at.end; ++unit) {
     T a[GATES], ga[GATES];
 #pragma unroll
     for (int gate = 0; gate < GATES; ++gate) a[gate] = gates[gate * hidden + unit];

@@ -17,10 +17,7 @@ void NAME(__global const T* WHOLE(product), __global const T* WHOLE(biases),
   gates += at.row * units;
   state += at.sequence * hidden;
 
-#if CLARRAY_CPU && defined(__clang_major__) && __clang_major__ >= 8
-#pragma clang loop vectorize(assume_safety) interleave_count(1)
-#endif
-  for (clarray_index unit = at.begin; unit < at.end; ++unit) {
+  VECTORIZED for (clarray_index unit = at.begin; unit < at.end; ++unit) {
     T a[GATES], from_h[GATES];
 #pragma unroll
     for (int gate = 0; gate < GATES; ++gate) {

@@ -3,8 +3,8 @@
 #include "clarray/manipulation.h"
 #include "clarray/reduction.h"
 #include "clarray/views.h"
-#include "dialect/spelling.h"
 #include "nn/convolution/methods.h"
+#include "nn/lanes.h"
 #include "nn/window_map.h"
 #include "ops/builtin.h"
 #include "ops/reduction.h"
@@ -97,13 +97,9 @@ void sum_filter_gradient(const Convolution& c) {
         {{wide, Passing::kInput}, {stored, Passing::kRawInput}, {stored, Passing::kRawOutput}},
         true};
     body.accumulator_bytes = static_cast<int>(at_once) * itemsize(wide);
-    return ops::Recipe{
-        wide,
-        body,
-        {{"AT_ONCE", std::to_string(at_once)},
-         {"STORED", std::string(dialect::storage_type(stored))},
-         {"LOAD(array, at)", dialect::load(stored, "array", "at")},
-         {"STORE(array, at, value)", dialect::store(stored, "array", "at", "value")}}};
+    ops::Macros macros = lane_macros(stored, false);
+    macros.emplace_back("AT_ONCE", std::to_string(at_once));
+    return ops::Recipe{wide, body, macros};
   });
   engine::Geometry geometry = loops.geometry();
   geometry.add_divisor(taps / at_once);
@@ -134,13 +130,14 @@ void add_shares(std::string_view op, const Window& window, const Array& shares,
 void plan_direct(const Convolution& c, Plans& plans) {
   const int64_t terms = channels_read(c) * c.window.taps.product();
   const bool is_filter = c.pass == Pass::kFilter;
-  if (!is_filter && map_for(c).is_cut_short()) return;
+  const WindowMap map = map_for(c);
+  if (!is_filter && map.is_cut_short()) return;
 
   // An idle work-item is no faster than a busy one.
   const engine::Tuning& tuning = engine::tuning_of(c.device());
   const double least = is_filter ? 0 : static_cast<double>(tuning.busy_items * terms) / 2;
   const double turn = c.table->passes(c.dtype()).turn;
-  const double share = is_filter && !suits_planes(c) ? 1 : map_for(c).share_of_steps();
+  const double share = is_filter && !suits_planes(c) ? 1 : map.share_of_steps();
   double seconds = launch_seconds(std::max(turns_of(c) * share, least) * turn, c.device());
   if (is_filter) seconds += launch_seconds(0, c.device());
   plans.push_back({"direct", seconds,

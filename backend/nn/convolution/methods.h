@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "blas/table.h"
-#include "engine/plan.h"
+#include "nn/slices.h"
 #include "nn/window.h"
 
 namespace clarray::nn {
@@ -59,18 +59,6 @@ void plan_direct(const Convolution& convolution, Plans& plans);
 
 // Those of every method.
 Plans plans_for(const Convolution& convolution);
-
-// The length of slices that are about equal, and at most `most`.
-constexpr int64_t slice_length(int64_t total, int64_t most) {
-  return engine::ceil_divide(total, engine::ceil_divide(total, most));
-}
-
-// Calls `visit(first, count)` on each slice.
-template <typename Visit>
-void for_slices(int64_t total, int64_t length, Visit visit) {
-  for (int64_t first = 0; first < total; first += length)
-    visit(first, std::min(length, total - first));
-}
 
 // Of a launch that takes the device `seconds`, as the model of products counts them.
 double launch_seconds(double seconds, int device);
