@@ -4,6 +4,7 @@ project(clarray VERSION 0.1.0 LANGUAGES CXX)
 option(CLARRAY_PYTHON "Build the Python module" OFF)
 option(CLARRAY_TESTS "Build the C++ tests" OFF)
 option(CLARRAY_BENCHMARKS "Build the C++ benchmarks" OFF)
+option(CLARRAY_FUZZER "Build the fuzzer of the kernel translator" OFF)
 set(CLARRAY_OPENCL_LIBRARY "" CACHE FILEPATH
     "A vendor's OpenCL library, or its folder, to link instead of the system's")
 
@@ -27,7 +28,7 @@ endif()
 
 include(cmake/dependencies.cmake)
 
-file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.cl kernels/*.json)
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*.cl kernels/*.cuh kernels/*.json)
 add_custom_command(
   OUTPUT kernel_files.cpp
   COMMAND ${CMAKE_COMMAND} -DKERNEL_DIR=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=kernel_files.cpp
@@ -43,6 +44,12 @@ target_include_directories(clarray SYSTEM PRIVATE ${JSON_INCLUDE_DIR})
 target_link_libraries(clarray PRIVATE clarray_opencl fmt::fmt Threads::Threads)
 set_source_files_properties(backend/runtime/version.cpp PROPERTIES
   COMPILE_DEFINITIONS CLARRAY_VERSION="${PROJECT_VERSION}")
+if(VKFFT_INCLUDE_DIR)
+  target_include_directories(clarray SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
+  # VkFFT only writes and launches kernels, and optimising it would take minutes.
+  set_source_files_properties(backend/fft/vkfft.cpp PROPERTIES
+    COMPILE_DEFINITIONS CLARRAY_HAS_VKFFT COMPILE_OPTIONS $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
+endif()
 
 # For the code in this tree that also uses the headers behind the public API.
 add_library(clarray_internal INTERFACE)
@@ -58,6 +65,9 @@ if(CLARRAY_TESTS)
   if(CMAKE_SYSTEM_NAME STREQUAL Linux)
     add_subdirectory(tests/simulator)
   endif()
+endif()
+if(CLARRAY_FUZZER)
+  include(tests/fuzz/fuzzer.cmake)
 endif()
 if(CLARRAY_BENCHMARKS)
   add_subdirectory(benchmarks)

@@ -64,6 +64,14 @@ void product(benchmark::State& state, Op op) {
   count_multiply_adds(state, m * n * k);
 }
 
+// `op` takes a stack of matrices that are far from singular.
+template <typename Op>
+void factorisation(benchmark::State& state, Op op) {
+  const int64_t n = state.range(1);
+  const Array a = random({state.range(0), n, n}) + eye(n, n, 0, Dtype::kFloat32) * n;
+  run(state, [&] { return op(a); });
+}
+
 // One pass of a layer that keeps the size of its images.
 template <typename Op>
 void convolution(benchmark::State& state, Op op) {
@@ -112,6 +120,11 @@ void shapes(benchmark::internal::Benchmark* row) {
   row->Args({4096, 4096, 4096})->UseRealTime()->Unit(benchmark::kMicrosecond);
 }
 
+void stacks(benchmark::internal::Benchmark* row) {
+  row->Args({16, 16})->Args({4096, 16})->Args({1, 512});
+  row->ArgNames({"matrices", "side"})->UseRealTime()->Unit(benchmark::kMicrosecond);
+}
+
 void layers(benchmark::internal::Benchmark* row) {
   row->ArgNames({"channels", "filters", "side", "taps"})->Args({1024, 256, 14, 1});
   row->Args({64, 64, 56, 3})->Args({256, 256, 14, 3});
@@ -123,6 +136,18 @@ using Options = const nn::ConvolutionOptions&;
 BENCHMARK_CAPTURE(streaming, driver_copy, 2, copy_with_driver)->Apply(lengths);
 BENCHMARK_CAPTURE(streaming, copy, 2, [](In a, In) { return copy(a); })->Apply(lengths);
 BENCHMARK_CAPTURE(streaming, add, 3, [](In a, In b) { return add(a, b); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, raw_kernel, 3, [](In a, In b) {
+  static const RawKernel kAdd(R"(
+    __global__ void add(const float* a, const float* b, float* c, int n) {
+      const int k = blockIdx.x * blockDim.x + threadIdx.x;
+      if (k < n) c[k] = a[k] + b[k];
+    })",
+                              "add");
+  const Array c(a.shape(), a.dtype());
+  const int64_t threads = std::min<int64_t>(256, devices()[0].max_work_group_size);
+  kAdd({(a.size() + threads - 1) / threads}, {threads}, {a, b, c, a.size()});
+  return c;
+})->Apply(lengths);
 BENCHMARK_CAPTURE(streaming, chain, 3, [](In a, In b) {
   return (a + b) * (a + b) * (a / 2);
 })->Apply(lengths);
@@ -132,9 +157,27 @@ BENCHMARK_CAPTURE(streaming, var, 1, [](In a, In) { return var(a); })->Apply(len
 BENCHMARK_CAPTURE(streaming, distance, 2, [](In a, In b) {
   return sum(square(a - b));
 })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, cumsum, 2, [](In a, In) { return cumsum(a); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, sort, 2, [](In a, In) { return sort(a); })->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, concatenate, 4, [](In a, In b) {
+  return concatenate({a, b});
+})->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, convolve, 2, [](In a, In b) {
+  return convolve(a, narrow(b, 0, 0, 15), 0, a.size());
+})->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, mask, 2, [](In a, In b) {
+  return get_item(a, {IndexArray{b > 0.5}});
+})->Apply(lengths);
+BENCHMARK_CAPTURE(streaming, fft, 2, [](In a, In) {
+  const int64_t length = std::min<int64_t>(a.size() / 2, 1024);
+  const Array whole_rows = narrow(a, 0, 0, a.size() - a.size() % (2 * length));
+  return fft::fft(reshape(reinterpret(whole_rows, Dtype::kComplex64), {-1, length}));
+})->Apply(lengths);
 // CLBlast goes first, since clarray may change its parameters for the whole process.
 BENCHMARK_CAPTURE(product, clblast, multiply_with_clblast)->Apply(shapes);
 BENCHMARK_CAPTURE(product, matmul, [](In a, In b, In) { return matmul(a, b); })->Apply(shapes);
+BENCHMARK_CAPTURE(factorisation, inv, [](In a) { return linalg::inv(a); })->Apply(stacks);
+BENCHMARK_CAPTURE(factorisation, eigh, [](In a) { return linalg::eigh(a).vectors; })->Apply(stacks);
 BENCHMARK_CAPTURE(convolution, forward, [](In x, In w, In, Options options) {
   return nn::convolution(x, w, std::nullopt, options);
 })->Apply(layers);

@@ -12,6 +12,7 @@ find_path(OPENCL_HPP_INCLUDE_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS}
 find_path(CLBLAST_INCLUDE_DIR clblast.h)
 find_library(CLBLAST_LIBRARY clblast)
 find_path(JSON_INCLUDE_DIR nlohmann/json.hpp)
+find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT VkFFT)
 
 set(missing "")
 if(NOT (OpenCL_FOUND OR CLARRAY_OPENCL_LIBRARY)
@@ -32,9 +33,14 @@ if(missing)
   message(FATAL_ERROR
     "clarray needs ${missing}. Install with\n"
     "  Debian, Ubuntu: sudo apt install ocl-icd-opencl-dev opencl-clhpp-headers libclblast-dev "
-    "libfmt-dev nlohmann-json3-dev\n"
+    "libfmt-dev nlohmann-json3-dev libvkfft-dev\n"
     "  macOS: brew install opencl-headers opencl-clhpp-headers clblast fmt nlohmann-json\n"
-    "  Windows: vcpkg install opencl clblast fmt nlohmann-json, as docs/building.md describes")
+    "  Windows: vcpkg install opencl clblast fmt nlohmann-json vkfft, as docs/building.md describes")
+endif()
+
+# Homebrew has no package of it.
+if(NOT VKFFT_INCLUDE_DIR)
+  message(STATUS "VkFFT was not found, so Fourier transforms will be slower: see docs/fft.md")
 endif()
 
 # From 12.2 on, fmt/core.h declares fmt::format only with this.

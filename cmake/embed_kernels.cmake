@@ -1,5 +1,7 @@
-# Writes OUTPUT, a C++ file that holds every .cl and .json file under KERNEL_DIR. Run with `cmake -P`.
-file(GLOB_RECURSE paths RELATIVE "${KERNEL_DIR}" "${KERNEL_DIR}/*.cl" "${KERNEL_DIR}/*.json")
+# Writes OUTPUT, a C++ file that holds every .cl, .cuh and .json file under KERNEL_DIR. Run with
+# `cmake -P`.
+file(GLOB_RECURSE paths RELATIVE "${KERNEL_DIR}" "${KERNEL_DIR}/*.cl" "${KERNEL_DIR}/*.cuh"
+     "${KERNEL_DIR}/*.json")
 set(entries "")
 foreach(path IN LISTS paths)
   file(READ "${KERNEL_DIR}/${path}" text)

@@ -4,7 +4,8 @@
 // greatest exponent, for the first word. The next, with ADDS, takes them again and adds them as
 // fixed-point numbers of that scale, below 2^bits. The second and third words are their integer
 // part, and for doubles a fourth is their fraction. If some term is not finite, the second word has
-// a bit for each infinity instead, and NaN sets both. With TOTALS, the body reads the sums.
+// a bit for each infinity instead, and NaN sets both. With TOTALS, the body reads the sums or,
+// with INCREASES, adds them to its output, unless the word after the last sum has been set.
 
 enum { LOCAL(bias) = 2048, LOCAL(not_finite) = 4096 };
 
@@ -39,16 +40,21 @@ void LOCAL(take_term)(__global uint* sums, clarray_index n, T term, int bits) {
 }
 
 #if TOTALS
-void NAME(int bits, __global const uint* sums, const clarray_index* sums_layout, T* total,
+void NAME(int bits, __global const uint* sums, const clarray_index* sums_layout, T* y,
           const clarray_site* site) {
   __global const uint* sum = sums + site->index * WORDS;
-  *total = (T)(long)((ulong)sum[1] << 32 | sum[2]);
+  T total = (T)(long)((ulong)sum[1] << 32 | sum[2]);
 #if WORDS == 4
-  *total += (T)sum[3] * 0x1p-32f;
+  total += (T)sum[3] * 0x1p-32f;
 #endif
 #if IS_FLOAT
   const T infinite = sum[1] == 3 ? NAN : sum[1] == 1 ? INFINITY : -INFINITY;
-  *total = sum[0] == LOCAL(not_finite) ? infinite : ldexp(*total, (int)sum[0] - LOCAL(bias) - bits);
+  total = sum[0] == LOCAL(not_finite) ? infinite : ldexp(total, (int)sum[0] - LOCAL(bias) - bits);
+#endif
+#if INCREASES
+  if (total != 0 && sums[sums_layout[0] - 1] == 0) *y = IS_FLOAT ? *y + total : (T)((U)*y + (U)total);
+#else
+  *y = total;
 #endif
 }
 #endif

@@ -50,6 +50,7 @@ typedef struct {
 #define CLARRAY_FAULT_INDEX 1           // `value` is outside an axis of length `extent`
 #define CLARRAY_FAULT_ASSERT 2          // `value` is the line of a failed assert
 #define CLARRAY_FAULT_NEGATIVE_POWER 3  // `value` is an integer's exponent
+#define CLARRAY_FAULT_DISTRIBUTION 4    // `value` is the index of a sample with bad parameters
 
 // Records the first fault, which the next host read raises.
 void clarray_fault(const clarray_site* site, uint kind, long value, long extent) {

@@ -10,13 +10,33 @@ uint4 LOCAL(block)(ulong key, ulong counter) {
 
 #if INTEGERS
 // Scales all 128 bits to the span, so the bias is below 2^-64. A span of 0 means 2^64.
-void NAME(ulong key, ulong counter, ulong low, ulong span, ulong* y, const clarray_site* site) {
-  const uint4 bits = LOCAL(block)(key, counter + site->index);
+ulong LOCAL(below)(ulong key, ulong counter, ulong span) {
+  const uint4 bits = LOCAL(block)(key, counter);
   const ulong upper = upsample(bits.y, bits.x), lower = upsample(bits.w, bits.z);
   const ulong middle = upper * span;
   const ulong carry = middle + mul_hi(lower, span) < middle ? 1 : 0;
-  *y = low + (span == 0 ? upper : mul_hi(upper, span) + carry);
+  return span == 0 ? upper : mul_hi(upper, span) + carry;
 }
+
+#if CHECKS
+// The flags say that `low` has a sign (1), that `high` has one (2), and that `high` is excluded (4).
+// The range must lie between `least`, which is not positive, and `most`.
+void NAME(ulong key, ulong counter, ulong low, ulong high, ulong flags, ulong least, ulong most,
+          ulong* y, const clarray_site* site) {
+  const ulong last = high - (flags >> 2);
+  const bool is_low_negative = (flags & 1) != 0 && as_long(low) < 0;
+  const bool is_last_negative = ((flags & 2) != 0 && as_long(high) < 0) || last > high;
+  const bool is_valid = (is_low_negative == is_last_negative ? low <= last : is_low_negative) &&
+                        (!is_low_negative || as_long(low) >= as_long(least)) &&
+                        (is_last_negative || last <= most);
+  if (!is_valid) clarray_fault(site, CLARRAY_FAULT_DISTRIBUTION, site->index, 0);
+  *y = is_valid ? low + LOCAL(below)(key, counter + site->index, last - low + 1) : 0;
+}
+#else
+void NAME(ulong key, ulong counter, ulong low, ulong span, ulong* y, const clarray_site* site) {
+  *y = low + LOCAL(below)(key, counter + site->index, span);
+}
+#endif
 #else
 // Box and Muller's transform of two numbers in [0, 1).
 VECTOR2 LOCAL(normal_pair)(VECTOR2 uniform) {

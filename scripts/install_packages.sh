@@ -50,7 +50,7 @@ apt_build() {
   [[ $python != python3 ]] || has_command python3 || ensure python3
   require_recent_python
   local packages=(ocl-icd-opencl-dev opencl-clhpp-headers libclblast-dev libfmt-dev libeigen3-dev
-    nlohmann-json3-dev clinfo ca-certificates)
+    nlohmann-json3-dev libvkfft-dev clinfo ca-certificates)
   has_command "${CXX:-c++}" || packages+=(g++)
   has_command cmake || packages+=(cmake)
   has_command ninja || packages+=(ninja-build)

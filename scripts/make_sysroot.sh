@@ -14,7 +14,7 @@ if [[ -e $folder ]]; then
 fi
 
 packages=(libc6-dev libpython3-dev ocl-icd-opencl-dev opencl-clhpp-headers libclblast-dev libfmt-dev
-  nlohmann-json3-dev libeigen3-dev "$@")
+  nlohmann-json3-dev libvkfft-dev libeigen3-dev "$@")
 mkdir -p "$(dirname "$folder")"
 draft=$(mktemp -d "$folder.XXXXXX")
 trap 'rm -rf "$draft"' EXIT

@@ -65,7 +65,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
-      - run: vcpkg install --triplet "$TRIPLET" opencl clblast fmt nlohmann-json eigen3
+      - run: vcpkg install --triplet "$TRIPLET" opencl clblast fmt nlohmann-json vkfft eigen3
       - run: >-
           python -m pip install --verbose . hypothesis pytest
           -C "cmake.define.CMAKE_TOOLCHAIN_FILE=$VCPKG_INSTALLATION_ROOT/scripts/buildsystems/vcpkg.cmake"

@@ -1,11 +1,14 @@
 #include "clarray/array.h"
 
+#include "array/memory_observer.h"
 #include "array/shape.h"
 #include "runtime/allocation.h"
 #include "runtime/fail.h"
 
 namespace clarray {
 namespace {
+
+thread_local MemoryObserver* memory_observer = nullptr;
 
 // Whether the elements are packed when the axes are taken from `first` in steps of `step`.
 bool is_packed(const Array& array, int first, int step) {
@@ -32,6 +35,8 @@ bool stays_within(const Dims& shape, const Dims& strides, int64_t offset, uint64
 
 }  // namespace
 
+void set_memory_observer(MemoryObserver* observer) { memory_observer = observer; }
+
 Array::View::View(std::shared_ptr<runtime::Allocation> allocation, bool holds, const Dims& shape,
                   const Dims& strides, int64_t offset, Dtype dtype, bool writeable)
     : allocation(std::move(allocation)),
@@ -47,13 +52,19 @@ Array::View::View(std::shared_ptr<runtime::Allocation> allocation, bool holds, c
 }
 
 Array::View::~View() {
-  if (holds) allocation->let_go();
+  if (!holds) return;
+  allocation->let_go();
+  if (memory_observer != nullptr && !allocation->has_views()) {
+    memory_observer->note_dropped(*allocation);
+  }
 }
 
 Array::Array(const Dims& shape, Dtype dtype, int device) {
   const int64_t bytes = checked_size(shape, dtype) * itemsize(dtype);
-  view_ = std::make_shared<View>(std::make_shared<runtime::Allocation>(device, bytes), true, shape,
-                                 contiguous_strides(shape), 0, dtype, true);
+  const bool is_observed = memory_observer != nullptr && bytes > 0;
+  view_ = std::make_shared<View>(std::make_shared<runtime::Allocation>(device, bytes), !is_observed,
+                                 shape, contiguous_strides(shape), 0, dtype, true);
+  if (is_observed) *this = memory_observer->admit(*this);
 }
 
 bool Array::is_c_contiguous() const { return is_packed(*this, ndim() - 1, -1); }

@@ -21,6 +21,11 @@ double round_to_half(double value) {
   return std::abs(rounded) > kLargest ? std::copysign(kInfinity, value) : rounded;
 }
 
+template <typename Variant>
+double round_to_float(const Variant& value) {
+  return std::visit([](auto x) -> double { return static_cast<float>(x); }, value);
+}
+
 // The bits that hold magnitude.
 int value_bits(Dtype integer) {
   return 8 * itemsize(integer) - (kind_of(integer) == Kind::kSigned ? 1 : 0);
@@ -53,16 +58,22 @@ bool Scalar::fits(Dtype integer) const {
 }
 
 Scalar Scalar::to(Dtype dtype) const {
+  if (weak_ && is_complex(dtype_) && !is_complex(dtype) && dtype != Dtype::kBool) {
+    fail<TypeError>("cannot convert the complex number {} to {}", to_string(*this), name_of(dtype));
+  }
   switch (dtype) {
     case Dtype::kBool:
-      return to_double() != 0;
+      return to_double() != 0 || imag_ != 0;
     case Dtype::kFloat16:
       return {round_to_half(to_double()), dtype, false};
     case Dtype::kFloat32:
-      return {std::visit([](auto x) -> double { return static_cast<float>(x); }, value_), dtype,
-              false};
+      return {round_to_float(value_), dtype, false};
     case Dtype::kFloat64:
       return {to_double(), dtype, false};
+    case Dtype::kComplex64:
+      return {round_to_float(value_), dtype, false, static_cast<float>(imag_)};
+    case Dtype::kComplex128:
+      return {to_double(), dtype, false, imag_};
     default:
       break;
   }
@@ -77,6 +88,8 @@ Scalar Scalar::to(Dtype dtype) const {
 }
 
 std::string to_string(const Scalar& scalar) {
+  if (is_complex(scalar.dtype()))
+    return fmt::format("({}{:+}j)", scalar.to_double(), scalar.imag());
   return std::visit([](auto x) { return fmt::format("{}", x); }, scalar.value_);
 }
 

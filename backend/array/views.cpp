@@ -64,6 +64,8 @@ Array expand_dims(const Array& array, const Dims& axes) {
 }
 
 Array squeeze(const Array& array, const std::optional<Dims>& axes) {
+  // As in NumPy, a 0-d array counts as having one axis here.
+  if (array.ndim() == 0 && (axes == Dims{0} || axes == Dims{-1})) return array;
   AxisSet ones;
   for (int axis = 0; axis < array.ndim(); ++axis) ones[axis] = array.shape()[axis] == 1;
   const AxisSet dropped = axes ? to_set(normalize_axes("squeeze", *axes, array.ndim())) : ones;

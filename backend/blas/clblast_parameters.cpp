@@ -5,7 +5,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "blas/refusal.h"
+#include "ops/refusal.h"
 #include "runtime/context.h"
 #include "runtime/fail.h"
 #include "runtime/interpreter.h"

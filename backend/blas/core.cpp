@@ -2,11 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <set>
-#include <tuple>
-
-#include "blas/refusal.h"
-#include "clarray/fusion.h"
 #include "clarray/manipulation.h"
 #include "clarray/reduction.h"
 #include "clarray/ufunc.h"
@@ -15,9 +10,8 @@
 #include "engine/plan.h"
 #include "ops/builtin.h"
 #include "ops/reduction.h"
+#include "ops/refusal.h"
 #include "runtime/kernel_files.h"
-#include "runtime/per_device.h"
-#include "runtime/status.h"
 
 namespace clarray::blas {
 namespace {
@@ -48,9 +42,9 @@ ops::Recipe recipe_for(const Product& product, const Tile& tile, const std::stri
       "#define SUM {}\n#define VECTOR {}\n#define LANES {}\n#define ROWS {}\n#define COLUMNS {}\n"
       "#define DEPTH {}\n#define ITEM_ROWS {}\n#define ITEM_COLUMNS {}\n#define SLICES {}\n"
       "#define MASK {}\n#define IS_SEGMENTED {:d}\n{}",
-      dialect::value_type(sum), vector_type(sum, tile.lanes), tile.lanes, tile.rows, tile.columns,
-      tile.depth, tile.item_rows, tile.item_columns, tile.slices(),
-      vector_type(itemsize(sum) == 8 ? Dtype::kInt64 : Dtype::kInt32, tile.lanes),
+      dialect::value_type(sum), dialect::vector_type(sum, tile.lanes), tile.lanes, tile.rows,
+      tile.columns, tile.depth, tile.item_rows, tile.item_columns, tile.slices(),
+      dialect::vector_type(itemsize(sum) == 8 ? Dtype::kInt64 : Dtype::kInt32, tile.lanes),
       product.segment.has_value(), defines);
   const auto add = [&](const char* file) { source += runtime::kernel_file(file); };
   add("products/factors.cl");
@@ -59,52 +53,6 @@ ops::Recipe recipe_for(const Product& product, const Tile& tile, const std::stri
   add(tile.family == Family::kTiles ? "products/tiles.cl" : "products/blocks.cl");
   body.core = std::make_shared<dialect::Core>(dialect::Core{source, sum, tile.group_size});
   return {result, body, {}};
-}
-
-// The kernels that a device is known to run.
-class Proven {
- public:
-  // A body's kernel also depends on the result's dtype, and on whether its rows are whole vectors.
-  using Key = std::tuple<const dialect::Body*, Dtype, bool>;
-
-  explicit Proven(int /*device*/) {}
-
-  bool has(const Key& key) {
-    const std::lock_guard lock(mutex_);
-    return keys_.count(key) > 0;
-  }
-  void add(const Key& key) {
-    const std::lock_guard lock(mutex_);
-    keys_.insert(key);
-  }
-
- private:
-  std::mutex mutex_;
-  std::set<Key> keys_;
-};
-
-// A kernel's first launch is awaited, so that another tile can take over if it is refused.
-void submit(std::string_view op, engine::KernelCommand command, const Array& result) {
-  Proven& proven = runtime::per_device<Proven>(result.device());
-  const Proven::Key key{command.body.get(), result.dtype(),
-                        command.grid.row % engine::kCoreVector == 0};
-  if (proven.has(key)) return engine::submit(op, std::move(command));
-  flush(result.device());  // or an earlier op's failure would pass for a refusal
-  command.is_untried = true;
-  try {
-    engine::submit(op, std::move(command));
-  } catch (const CompileError& error) {
-    throw Refusal(error.what());
-  } catch (const DeviceError& error) {
-    if (runtime::is_refused_group(error.status)) throw Refusal(error.what());
-    throw;
-  } catch (const OutOfMemoryError&) {
-    // Drivers say the same of a kernel with too many registers. Another kernel tells them apart.
-    engine::copy(op, result, 0);
-    flush(result.device());
-    throw Refusal("the driver lacks the resources for the kernel");
-  }
-  proven.add(key);
 }
 
 // Writes the sums over the slab of terms that starts at `first`.
@@ -142,7 +90,7 @@ void run_slab(std::string_view op, const Product& product, const Choice& choice,
       format("{}_{}_{}_{}_{:d}{:d}", tile.name(), name_of(product.dtype), a.name(), b.name(),
              product.bias.has_value(), product.segment.has_value()),
       [&] { return recipe_for(product, choice.tile, a.defines() + b.defines()); });
-  submit(op, std::move(command), c);
+  ops::submit_on_trial(op, std::move(command));
   if (chunks == 1) return;
   sum(c, {Dims{0}, false, c.dtype(), product.bias ? out : reshape(out, {-1})});
 }

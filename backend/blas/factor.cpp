@@ -108,7 +108,7 @@ std::string FactorReader::defines() const {
   define("IS_DENSE", int{is_dense_});
   define("IS_GATHERED", int{factor_.is_gathered() && width_ == 1});
   define("WIDTH", width_);
-  define("VECTOR", vector_type(sum_dtype(product_), width_));
+  define("VECTOR", dialect::vector_type(sum_dtype(product_), width_));
   define("READ_ONE(at)", format("({})", read(1)));
   define("READ_MANY(at)", format("({})", read(width_)));
   if (factor_.is_gathered() && !is_aligned_) define("READ_LANES(at)", format("({})", read(lanes_)));
@@ -126,11 +126,8 @@ std::string FactorReader::read(int width) const {
                                  ? dialect::load_vector(dtype, width, pointer, "at")
                                  : format("vload{}{}(0, {} + (at))",
                                           dtype == Dtype::kFloat16 ? "_half" : "", width, pointer);
-  return is_float(dtype) ? vector : format("convert_{}({})", vector_type(sum, width), vector);
-}
-
-std::string vector_type(Dtype dtype, int lanes) {
-  return format("{}{}", dialect::value_type(dtype), lanes > 1 ? std::to_string(lanes) : "");
+  return is_float(dtype) ? vector
+                         : format("convert_{}({})", dialect::vector_type(sum, width), vector);
 }
 
 }  // namespace clarray::blas

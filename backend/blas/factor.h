@@ -61,7 +61,4 @@ class FactorReader {
   std::array<size_t, 4> first_numbers_{};  // of each walk, and of the bounds
 };
 
-// "float4", or "float" for one lane.
-std::string vector_type(Dtype dtype, int lanes);
-
 }  // namespace clarray::blas

@@ -4,13 +4,14 @@
 
 #include "array/layout.h"
 #include "blas/clblast_gemm.h"
+#include "blas/complex_gemm.h"
 #include "blas/core.h"
-#include "blas/refusal.h"
 #include "clarray/manipulation.h"
 #include "clarray/views.h"
 #include "engine/command.h"
 #include "engine/tuning.h"
 #include "ops/reduction.h"
+#include "ops/refusal.h"
 #include "runtime/status.h"
 
 namespace clarray::blas {
@@ -125,7 +126,11 @@ std::optional<Array> multiply_in_tiles(const Stacks& stacks, Dtype dtype) {
 Array gemm(const Array& a, const Array& b, Dtype dtype) {
   const Dims shape = result_shape(a, b);
   if (checked_size(shape, dtype) > 0 && a.shape().back() > 0) {
-    if (std::optional<Array> c = multiply_in_tiles(Stacks::of(a, b, shape), dtype)) return *c;
+    if (!is_complex(dtype)) {
+      if (std::optional<Array> c = multiply_in_tiles(Stacks::of(a, b, shape), dtype)) return *c;
+    } else if (std::min({shape[shape.size() - 2], shape.back(), a.shape().back()}) > 1) {
+      return complex_gemm(a, b, dtype);
+    }
   }
   Array c(shape, dtype, a.device());
   multiply_by_reduction(a, b, c);

@@ -71,6 +71,10 @@ Array dot(const Operand& left, const Operand& right, const std::optional<Array>&
   }
   const Array& a = *left.array();
   const Array& b = *right.array();
+  if (const Dtype dtype = result_type({a, b}); out && out->dtype() != dtype) {
+    fail<ValueError>("dot: the output must be {}, not {}; `matmul` can cast", name_of(dtype),
+                     name_of(out->dtype()));
+  }
   return ops::deliver("dot", contract("dot", a, b, {a.ndim() - 1}, {std::max(b.ndim() - 2, 0)}),
                       out);
 }

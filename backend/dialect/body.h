@@ -80,11 +80,14 @@ struct Body {
   bool uses_index = false;    // reads site->index or site->reduce_index, so axes keep their order
   bool loops = false;         // has a loop of its own, so an element may take long
   bool may_fault = false;     // calls clarray_fault
+  bool is_serial = false;     // on a CPU alone: one work-item takes every element, in C order
   int accumulator_bytes = 0;  // of a reduction: at least sizeof(NAME_acc)
   // The type and name of each field, if NAME_acc is a struct that a CPU should keep apart.
   std::vector<std::pair<std::string_view, std::string_view>> accumulator_fields;
   int fused_bodies = 1;              // the number that it was made from
   std::shared_ptr<const Core> core;  // null if the engine chooses the kernel
+  // Unless it says so, a body gets no complex parameter: `a * b` would compile, and be wrong.
+  bool takes_complex = false;
 };
 
 bool has_raw_parameter(const Body& body);

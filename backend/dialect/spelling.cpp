@@ -25,6 +25,8 @@ constexpr std::array<Spelling, kDtypes.size()> kSpellings = {{
     {"float", "half", "(-INFINITY)", "INFINITY"},
     {"float", "float", "(-INFINITY)", "INFINITY"},
     {"double", "double", "(-INFINITY)", "INFINITY"},
+    {"float2", "float2", "(float2)(-INFINITY)", "(float2)(INFINITY)"},
+    {"double2", "double2", "(double2)(-INFINITY)", "(double2)(INFINITY)"},
 }};
 
 // A plain cast of an out-of-range float differs by driver, so saturate in a wide signed type and
@@ -36,6 +38,16 @@ std::string float_to_integer(std::string_view value, Dtype from, Dtype to) {
                      needs_long ? "long" : "int", value);
 }
 
+std::string cast_complex(std::string_view value, Dtype from, Dtype to) {
+  if (!is_complex(from)) {
+    return fmt::format("(({})({}, 0))", value_type(to), cast(value, from, real_dtype(to)));
+  }
+  if (is_complex(to)) return fmt::format("convert_{}({})", value_type(to), value);
+  if (to == Dtype::kBool)
+    return fmt::format("(uchar)any(({}) != ({})(0))", value, value_type(from));
+  return cast(fmt::format("({}).x", value), real_dtype(from), to);
+}
+
 }  // namespace
 
 std::string_view value_type(Dtype dtype) { return kSpellings[ordinal(dtype)].value; }
@@ -43,8 +55,19 @@ std::string_view storage_type(Dtype dtype) { return kSpellings[ordinal(dtype)].s
 std::string_view lowest_value(Dtype dtype) { return kSpellings[ordinal(dtype)].lowest; }
 std::string_view highest_value(Dtype dtype) { return kSpellings[ordinal(dtype)].highest; }
 
+std::string vector_type(Dtype dtype, int width) {
+  const int count = is_complex(dtype) ? 2 * width : width;
+  return fmt::format("{}{}", value_type(real_dtype(dtype)), count > 1 ? std::to_string(count) : "");
+}
+
+std::string lane_of(Dtype dtype, std::string_view vector, int lane) {
+  if (is_complex(dtype)) return fmt::format("{}.s{:x}{:x}", vector, 2 * lane, 2 * lane + 1);
+  return fmt::format("{}.s{:x}", vector, lane);
+}
+
 std::string cast(std::string_view value, Dtype from, Dtype to) {
   if (from == to) return fmt::format("({})", value);
+  if (is_complex(from) || is_complex(to)) return cast_complex(value, from, to);
   if (to == Dtype::kBool) return fmt::format("(uchar)(({}) != 0)", value);
   if (to == Dtype::kFloat16) {
     const std::string_view wide = from == Dtype::kFloat64 ? "double" : "float";
@@ -63,15 +86,18 @@ std::string cast_output(std::string_view value, Dtype from, Dtype to, bool is_st
 
 std::string reinterpret(std::string_view value, Dtype from, Dtype to) {
   if (from == to) return std::string(value);
+  if (to == Dtype::kBool) return cast(value, from, to);
   if (to == Dtype::kFloat16) return fmt::format("clarray_half_from_bits(as_ushort({}))", value);
   const std::string bits =
       from == Dtype::kFloat16 ? fmt::format("clarray_half_bits({})", value) : std::string(value);
   return fmt::format("as_{}({})", value_type(to), bits);
 }
 
+// A view of other bytes as bools may hold more than zeros and ones.
 std::string load(Dtype dtype, std::string_view pointer, std::string_view index) {
   if (dtype == Dtype::kFloat16) return fmt::format("CLARRAY_LOAD_HALF({} + ({}))", pointer, index);
-  return fmt::format("{}[{}]", pointer, index);
+  const std::string element = fmt::format("{}[{}]", pointer, index);
+  return dtype == Dtype::kBool ? cast(element, Dtype::kUInt8, dtype) : element;
 }
 
 std::string store(Dtype dtype, std::string_view pointer, std::string_view index,
@@ -86,8 +112,9 @@ std::string load_vector(Dtype dtype, int width, std::string_view pointer, std::s
   if (dtype == Dtype::kFloat16) {
     return fmt::format("clarray_load_half{}({} + ({}))", width, pointer, index);
   }
-  return fmt::format("*(__global const {}{}*)({} + ({}))", value_type(dtype), width, pointer,
-                     index);
+  const std::string type = vector_type(dtype, width);
+  const std::string vector = fmt::format("*(__global const {}*)({} + ({}))", type, pointer, index);
+  return dtype == Dtype::kBool ? fmt::format("min({}, ({})(1))", vector, type) : vector;
 }
 
 std::string store_vector(Dtype dtype, int width, std::string_view pointer, std::string_view index,
@@ -95,8 +122,26 @@ std::string store_vector(Dtype dtype, int width, std::string_view pointer, std::
   if (dtype == Dtype::kFloat16) {
     return fmt::format("clarray_store_half{}({}, {} + ({}))", width, value, pointer, index);
   }
-  return fmt::format("*(__global {}{}*)({} + ({})) = {}", value_type(dtype), width, pointer, index,
+  return fmt::format("*(__global {}*)({} + ({})) = {}", vector_type(dtype, width), pointer, index,
                      value);
+}
+
+Macros complex_macros(Dtype dtype) {
+  const bool is_wide = dtype == Dtype::kComplex128;
+  return {{"R", std::string(value_type(real_dtype(dtype)))},
+          {"COMPLEX(f)", fmt::format("clarray_{}_##f", name_of(dtype))},
+          {"REAL(name)", is_wide ? "DBL_##name" : "FLT_##name"},
+          {"MATH(name)", is_wide ? "M_##name" : "M_##name##_F"}};
+}
+
+std::string with_macros(const Macros& macros, std::string_view source) {
+  std::string defines;
+  std::string undefines;
+  for (const auto& [macro, value] : macros) {
+    defines += fmt::format("#define {} {}\n", macro, value);
+    undefines += fmt::format("#undef {}\n", macro.substr(0, macro.find('(')));
+  }
+  return fmt::format("{}{}\n{}", defines, source, undefines);
 }
 
 }  // namespace clarray::dialect

@@ -3,6 +3,8 @@
 
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "clarray/dtype.h"
 
@@ -14,6 +16,10 @@ std::string_view value_type(Dtype dtype);
 
 // The type that a pointer to an array's elements points at: `half` for float16.
 std::string_view storage_type(Dtype dtype);
+
+// The type that holds `width` values, and one lane of a variable of that type.
+std::string vector_type(Dtype dtype, int width);
+std::string lane_of(Dtype dtype, std::string_view vector, int lane);
 
 // `value` converted as `astype` converts it. The result is a primary or cast expression that
 // evaluates `value` once.
@@ -39,5 +45,13 @@ std::string store_vector(Dtype dtype, int width, std::string_view pointer, std::
 // The least and greatest values of a dtype; infinities for floats.
 std::string_view lowest_value(Dtype dtype);
 std::string_view highest_value(Dtype dtype);
+
+using Macros = std::vector<std::pair<std::string_view, std::string>>;
+
+// `source`, with the macros defined for it alone.
+std::string with_macros(const Macros& macros, std::string_view source);
+
+// Those of kernels/complex.cl, but for T.
+Macros complex_macros(Dtype dtype);
 
 }  // namespace clarray::dialect

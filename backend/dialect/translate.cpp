@@ -1,25 +1,24 @@
-// Puts the sections of a kernel together. Each goes through syntax/ (preprocessor and parser) and
-// then lowering/ (types, and OpenCL C).
+// Puts the sections of an elementwise kernel or a reduction together.
 #include "dialect/translate.h"
 
-#include <deque>
 #include <set>
 
-#include "dialect/lowering/builtins.h"
 #include "dialect/lowering/memory.h"
-#include "dialect/lowering/translator.h"
-#include "dialect/syntax/parser.h"
-#include "dialect/syntax/preprocessor.h"
+#include "dialect/lowering/operators.h"
+#include "dialect/unit.h"
 #include "runtime/fail.h"
 #include "runtime/hash.h"
 
 namespace clarray::dialect {
 namespace {
 
-using Scope = Translator::Scope;
+using Nested = Translator::Nested;
 
-std::string body_name(std::initializer_list<std::string_view> sections, const Binding& binding) {
-  std::string key = fmt::format("{} {};", sections.size(), binding.has_fp64);
+std::string body_name(std::initializer_list<std::string_view> sections, const Options& options,
+                      const Binding& binding) {
+  std::string key =
+      fmt::format("{} {} {};", sections.size(), binding.has_fp64, binding.loop_ndim.value_or(-1));
+  for (const std::string& directive : options.directives) key += directive + '\n';
   for (const std::string_view text : sections) key += fmt::format("{}:{}", text.size(), text);
   for (const Argument& argument : binding.arguments) {
     key +=
@@ -45,49 +44,44 @@ void check_arguments(const Binding& binding, std::string_view reserved) {
   }
 }
 
-Symbols given_types(const Binding& binding) {
-  Symbols types;
-  for (const auto& [name, dtype] : builtin_types()) types[name] = scalar_type(dtype);
-  for (const auto& [letter, dtype] : binding.placeholders) types[{&letter, 1}] = scalar_type(dtype);
-  return types;
-}
-
 Value indexer(Value size) {
   size.type.form = Type::kIndexer;
   return size;
 }
 
 // The stages of one kernel's translation, from its preamble on.
-class Kernel {
+class Kernel : public Unit {
  public:
-  Kernel(std::string name, const Binding& binding, std::string_view preamble)
-      : out(name, binding.has_fp64), translator(out, given_types(binding)), binding_(binding) {
-    body_.name = std::move(name);
-    for (const auto& [type, symbol] : given_types(binding))
-      parser.declare(type, Parser::NameKind::kType);
-    translator.translate_preamble(parser.parse_file(tokens_of("preamble", preamble)));
-    for (const Argument& argument : binding.arguments)
+  Kernel(const std::string& name, const Binding& binding, const Options& options,
+         std::string_view preamble)
+      : Unit(binding.kernel_name, name, options, binding.has_fp64, /*is_grid=*/false),
+        binding_(binding) {
+    for (const auto& [letter, dtype] : binding.placeholders)
+      declare_built_in({&letter, 1}, type_for(dtype));
+    for (const Argument& argument : binding.arguments) {
       body_.parameters.push_back(argument.parameter);
-  }
-
-  Tokens tokens_of(std::string_view name, std::string_view text) {
-    out.where = {&sections_.emplace_back(Section{binding_.kernel_name, name, text})};
-    return preprocessor_.run(sections_.back());
+      types_.push_back(type_for(argument.parameter.dtype));
+    }
+    translator.translate_file(parser.parse_file(tokens_of("preamble", preamble)));
+    parser.leave_file();
+    body_.name = name;
+    body_.takes_complex = true;
   }
 
   // Declares a name for the function at hand.
-  void declare(Scope& scope, std::string_view name, Symbol symbol) {
-    const bool is_type = std::holds_alternative<Type>(symbol);
-    parser.declare(name, is_type ? Parser::NameKind::kType : Parser::NameKind::kValue);
-    scope.symbols.insert_or_assign(name, std::move(symbol));
+  void declare(std::string_view name, Symbol symbol) {
+    const Type* type = std::get_if<Type>(&symbol);
+    parser.declare(name, type ? Parser::NameKind::kType : Parser::NameKind::kValue);
+    translator.redeclare(name, std::move(symbol));
   }
 
   // Declares the arguments that a function sees, and returns them as C parameters. It sees the raw
   // and uniform ones, and the elements that are `wanted`.
   enum class Elements { kNone, kInputs, kOutputs, kAll };
-  std::vector<std::string> declare_arguments(Scope& scope, Elements wanted) {
+  std::vector<std::string> declare_arguments(Elements wanted) {
     std::vector<std::string> parameters;
     size_t outputs = 0;
+    values.clear();
     for (const Argument& argument : binding_.arguments) {
       const Passing passing = argument.parameter.passing;
       const Elements side = is_written(passing) ? Elements::kOutputs : Elements::kInputs;
@@ -95,12 +89,12 @@ class Kernel {
           wanted == side) {
         Value value = pass(argument, parameters);
         if (is_element_output(passing)) value.output_bit = OutputFlow::bit(outputs++);
-        declare(scope, argument.name, std::move(value));
+        values.push_back(value);
+        declare(argument.name, std::move(value));
       } else {
-        declare(scope, argument.name,
-                Unavailable{side == Elements::kInputs
-                                ? "is an input, which only map_expr can read"
-                                : "is an output, which only post_map_expr can use"});
+        declare(argument.name, Unavailable{side == Elements::kInputs
+                                               ? "is an input, which only map_expr can read"
+                                               : "is an output, which only post_map_expr can use"});
       }
     }
     return parameters;
@@ -126,9 +120,7 @@ class Kernel {
     return std::move(body_);
   }
 
-  Emitter out;
-  Parser parser;
-  Translator translator;
+  std::vector<Value> values;  // of the arguments, as last declared
 
  private:
   static bool is_element_output(Passing passing) { return is_written(passing) && !is_raw(passing); }
@@ -137,22 +129,28 @@ class Kernel {
   Value pass(const Argument& argument, std::vector<std::string>& parameters) {
     const auto [dtype, passing] = argument.parameter;
     const std::string name = out.local_name(argument.name);
-    Type type = scalar_type(dtype, /*is_const=*/!is_written(passing));
+    parameters.push_back(dialect::declare(argument.parameter, name));
+    Type type = types_[&argument - binding_.arguments.data()];
+    type.is_const = !is_written(passing);
     if (is_raw(passing)) {
-      parameters.push_back(dialect::declare(argument.parameter, name));
+      type = array_of(type, argument.ndim);
       type.form = Type::kRawArray;
-      type.ndim = argument.ndim;
       type.c_contiguous = argument.c_contiguous;
       return variable(type, name);
     }
-    if (is_written(passing)) type.form = Type::kPointer;
-    parameters.push_back(out.declaration(type, name));
-    return is_written(passing) ? dereference(out, variable(type, name)) : variable(type, name);
+    // The engine's complex numbers are vectors of two.
+    if (!is_written(passing)) {
+      if (!is_complex(dtype)) return variable(type, name);
+      return out.temporary(type, fmt::format("{{{0}.x, {0}.y}}", name));
+    }
+    const Type pointer = pointer_to(type, Space::kPrivate);
+    return dereference(
+        out, variable(pointer, is_complex(dtype) ? fmt::format("(({}){})", out.spell(pointer), name)
+                                                 : name));
   }
 
   const Binding& binding_;
-  std::deque<Section> sections_;
-  Preprocessor preprocessor_;
+  std::vector<Type> types_;  // of the arguments' elements
   Body body_;
 };
 
@@ -163,7 +161,7 @@ class Reduction {
   Reduction(Kernel& kernel, const ReductionSource& source, const Binding& binding)
       : kernel_(kernel),
         out_(kernel.out),
-        dtype_(accumulator_dtype(source.reduce_type, binding)),
+        type_(accumulator_type(source.reduce_type, binding)),
         has_identity_(!source.identity.empty()) {
     write_identity(source.identity);
     write_map(source.map_expr);
@@ -172,9 +170,10 @@ class Reduction {
     write_finish(source.post_map_expr);
   }
 
-  // A float16 is held in a float.
   int accumulator_bytes() const {
-    return itemsize(promoted(out_.on_device(dtype_))) * (has_identity_ ? 1 : 2);
+    Layout layout = out_.private_layout(type_);
+    layout.size += !has_identity_;
+    return static_cast<int>(std::max<int64_t>(layout.padded_size(), has_identity_ ? 4 : 8));
   }
 
  private:
@@ -184,80 +183,93 @@ class Reduction {
     return fmt::format("{}_{}", out_.body_name(), part);
   }
 
-  Dtype accumulator_dtype(std::string_view text, const Binding& binding) {
+  Type accumulator_type(std::string_view text, const Binding& binding) {
+    constexpr int64_t kMostBytes = 256;
     Tokens tokens = kernel_.tokens_of("reduce_type", text);
     if (tokens.size() > 1) {
       const TypeName written = kernel_.parser.parse_type(std::move(tokens));
-      const Type type = kernel_.translator.resolve(written);
-      if (type.is_scalar() && !written.is_reference) return type.dtype;
-      fail_at(written.where, "the reduce_type must be a number type");
+      const Type type = unqualified(kernel_.translator.resolve(written));
+      const bool is_plain =
+          type.is_scalar() || (type.is_struct() && !type.definition->holds_pointer);
+      if (is_plain && !written.is_reference() && out_.private_layout(type).size <= kMostBytes)
+        return type;
+      fail_at(written.where,
+              "the reduce_type must be a number, or a struct of numbers of at most {} bytes",
+              kMostBytes);
     }
     for (const Argument& argument : binding.arguments) {
-      if (is_written(argument.parameter.passing)) return argument.parameter.dtype;
+      if (is_written(argument.parameter.passing)) return kernel_.type_for(argument.parameter.dtype);
     }
     out_.fail("a reduction without outputs needs a reduce_type");
   }
 
   // Declares what one of the functions sees, and returns its C parameters. The accumulators come
   // first, and hide arguments of the same names.
-  std::vector<std::string> open(Scope& scope, std::vector<std::string_view> accumulators,
-                                Elements elements) {
-    kernel_.declare(scope, "_type_reduce", scalar_type(dtype_));
-    kernel_.declare(scope, "_i", ElementIndex{index_value("site->index")});
-    kernel_.declare(scope, "_out_ind", indexer(index_value("site->size")));
-    kernel_.declare(scope, "_in_ind",
+  std::vector<std::string> open(std::vector<std::string_view> accumulators, Elements elements) {
+    kernel_.declare("_type_reduce", type_);
+    kernel_.declare("_i", ElementIndex{index_value("site->index")});
+    kernel_.declare("_out_ind", indexer(index_value("site->size")));
+    kernel_.declare("_in_ind",
                     indexer(scalar_value(Dtype::kInt64, "((long)site->size * site->reduce_size)")));
-    std::vector<std::string> parameters = kernel_.declare_arguments(scope, elements);
+    std::vector<std::string> parameters = kernel_.declare_arguments(elements);
     for (size_t k = 0; k < accumulators.size(); ++k) {
       const std::string code(accumulators[k]);
-      kernel_.declare(scope, accumulators[k],
-                      variable(scalar_type(dtype_), has_identity_ ? code : code + ".value"));
+      const std::string value = has_identity_ ? code : code + ".value";
+      // Assigning to a struct that is a parameter is not safe (kernels/dialect/pointer.cl).
+      kernel_.declare(accumulators[k], out_.temporary(type_, value));
       parameters.insert(parameters.begin() + k, name("acc") + ' ' + code);
     }
     return parameters;
   }
 
-  std::string return_struct(std::string_view value, bool has_term) const {
-    return fmt::format("const {} result = {{{}, {:d}}}; return result;", name("acc"), value,
-                       has_term);
+  void write_return(const std::string& value, bool has_term) {
+    if (has_identity_) return out_.add({Step::kReturn, value});
+    out_.line(fmt::format("const {} result = {{{}, {:d}}}", name("acc"), value, has_term));
+    out_.add({Step::kReturn, "result"});
   }
 
   void write_returning(std::string_view part, const std::vector<std::string>& parameters,
                        Tokens tokens) {
-    const std::string value = kernel_.translator.translate_value(
-        kernel_.parser.parse_expression(std::move(tokens)), dtype_);
-    out_.line(has_identity_ ? fmt::format("return {};", value) : return_struct(value, true));
+    write_return(
+        bare(kernel_.translator.cast_to(type_, kernel_.parser.parse_expression(std::move(tokens)))),
+        true);
     out_.finish_function(name("acc"), name(part), parameters);
   }
 
+  // As in CuPy, the identity is the arguments of the type's constructor.
   void write_identity(std::string_view text) {
-    Scope scope(kernel_.translator);
-    const std::vector<std::string> parameters = open(scope, {}, Elements::kNone);
-    const std::string_view type = out_.spell(dtype_);
+    const std::string type = out_.spell(type_);
+    // The flag is as wide as leaves no padding (lowering/emitter_types.cpp).
+    const Dtype flag = *find_dtype(Kind::kUnsigned, out_.private_layout(type_).alignment);
+    const std::string flagged =
+        fmt::format("struct {{ {} value; {} has_term; }}", type, out_.spell(flag));
+    out_.add_to_file(fmt::format("typedef {} {};", has_identity_ ? type : flagged, name("acc")));
+    const Nested scope(kernel_.translator);
+    const std::vector<std::string> parameters = open({}, Elements::kNone);
+    std::string value = type_.is_struct() ? "{0}" : "0";
     if (has_identity_) {
-      out_.add_to_file(fmt::format("typedef {} {};", type, name("acc")));
-      return write_returning("identity", parameters, kernel_.tokens_of("identity", text));
+      const Expression& arguments =
+          kernel_.parser.parse_arguments(kernel_.tokens_of("identity", text));
+      value = kernel_.translator.initialize(type_, &arguments).code;
     }
-    out_.add_to_file(
-        fmt::format("typedef struct {{ {} value; uchar has_term; }} {};", type, name("acc")));
-    out_.line(return_struct("0", false));
+    write_return(value, false);
     out_.finish_function(name("acc"), name("identity"), parameters);
   }
 
   void write_map(std::string_view text) {
-    Scope scope(kernel_.translator);
-    const std::vector<std::string> parameters = open(scope, {}, Elements::kInputs);
-    kernel_.declare(scope, "_J", ElementIndex{index_value("site->reduce_index")});
-    kernel_.declare(scope, "_j",
-                    ElementIndex{scalar_value(
-                        Dtype::kInt64, "((long)site->reduce_index * site->size + site->index)")});
+    const Nested scope(kernel_.translator);
+    const std::vector<std::string> parameters = open({}, Elements::kInputs);
+    kernel_.declare("_J", ElementIndex{index_value("site->reduce_index")});
+    kernel_.declare(
+        "_j", ElementIndex{scalar_value(Dtype::kInt64,
+                                        "((long)site->reduce_index * site->size + site->index)")});
     write_returning("map", parameters, kernel_.tokens_of("map_expr", text));
   }
 
   void write_combine(std::string_view text) {
-    Scope scope(kernel_.translator);
-    const std::vector<std::string> parameters = open(scope, {"a", "b"}, Elements::kNone);
-    if (!has_identity_) out_.line("if (!a.has_term || !b.has_term) return a.has_term ? a : b;");
+    const Nested scope(kernel_.translator);
+    const std::vector<std::string> parameters = open({"a", "b"}, Elements::kNone);
+    if (!has_identity_) out_.line("if (!a.has_term || !b.has_term) return a.has_term ? a : b");
     write_returning("combine", parameters, kernel_.tokens_of("reduce_expr", text));
   }
 
@@ -273,14 +285,14 @@ class Reduction {
       to_map += forward(parameter, local) + ", ";
       if (parameter.passing != Passing::kInput) to_combine += forward(parameter, local) + ", ";
     }
-    out_.line(fmt::format("return {}(a, {}({}site), {}site);", name("combine"), name("map"), to_map,
+    out_.line(fmt::format("return {}(a, {}({}site), {}site)", name("combine"), name("map"), to_map,
                           to_combine));
     out_.finish_function(name("acc"), name("add"), parameters);
   }
 
   void write_finish(std::string_view text) {
-    Scope scope(kernel_.translator);
-    const std::vector<std::string> parameters = open(scope, {"a"}, Elements::kOutputs);
+    const Nested scope(kernel_.translator);
+    const std::vector<std::string> parameters = open({"a"}, Elements::kOutputs);
     kernel_.translator.translate_element(
         kernel_.parser.parse_block(kernel_.tokens_of("post_map_expr", text)));
     kernel_.settle_outputs();
@@ -289,25 +301,43 @@ class Reduction {
 
   Kernel& kernel_;
   Emitter& out_;
-  Dtype dtype_;
+  Type type_;
   bool has_identity_;
 };
 
 }  // namespace
 
+bool may_need_loop_shape(const ElementwiseSource& source) {
+  constexpr std::string_view kName = "_ind";
+  for (const std::string_view text : {source.operation.c_str(), source.preamble.c_str(),
+                                      source.loop_prep.c_str(), source.after_loop.c_str()}) {
+    for (size_t at = text.find(kName); at != text.npos; at = text.find(kName, at + 1)) {
+      const bool is_in_name = (at > 0 && first_token(text.substr(at - 1, 2)).text.size() == 2) ||
+                              first_token(text.substr(at, kName.size() + 1)).text != kName;
+      if (!is_in_name && !starts_with(text.substr(at), "_ind.size")) return true;
+    }
+  }
+  return false;
+}
+
 Body translate(const ElementwiseSource& source, const Binding& binding) {
   check_arguments(binding, "i _ind");
   const std::string name =
-      body_name({source.operation, source.preamble, source.loop_prep, source.after_loop}, binding);
-  Kernel kernel(name, binding, source.preamble);
+      body_name({source.operation, source.preamble, source.loop_prep, source.after_loop},
+                source.options, binding);
+  Kernel kernel(name, binding, source.options, source.preamble);
   Translator& translator = kernel.translator;
   Parser& parser = kernel.parser;
 
-  Scope arguments(translator);
-  const std::vector<std::string> parameters =
-      kernel.declare_arguments(arguments, Kernel::Elements::kAll);
-  kernel.declare(arguments, "i", ElementIndex{index_value("site->index")});
-  kernel.declare(arguments, "_ind", indexer(index_value("site->size")));
+  const Nested scope(translator);
+  const std::vector<std::string> parameters = kernel.declare_arguments(Kernel::Elements::kAll);
+  Value loop = indexer(index_value("site->size"));
+  if (binding.loop_ndim) {
+    loop.items.assign(kernel.values.end() - *binding.loop_ndim, kernel.values.end());
+    loop.items.insert(loop.items.begin(), index_value("site->index"));
+  }
+  kernel.declare("i", ElementIndex{index_value("site->index")});
+  kernel.declare("_ind", ElementIndex{loop});
 
   // CuPy runs loop_prep and after_loop once in each thread, and a thread may have one element.
   translator.translate(parser.parse_statements(kernel.tokens_of("loop_prep", source.loop_prep)));
@@ -322,8 +352,8 @@ Body translate(const ReductionSource& source, const Binding& binding) {
   check_arguments(binding, "_i _j _J _in_ind _out_ind");
   Kernel kernel(body_name({source.map_expr, source.reduce_expr, source.post_map_expr,
                            source.identity, source.preamble, source.reduce_type},
-                          binding),
-                binding, source.preamble);
+                          source.options, binding),
+                binding, source.options, source.preamble);
   const Reduction reduction(kernel, source, binding);
   Body body = kernel.finish();
   body.accumulator_bytes = reduction.accumulator_bytes();

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "dialect/body.h"
+#include "dialect/options.h"
 
 namespace clarray::dialect {
 
@@ -38,16 +39,23 @@ struct Binding {
   std::vector<Argument> arguments;
   std::map<char, Dtype> placeholders;
   bool has_fp64 = true;  // without it, double literals and variables are float
+  // For `_ind.get()`: the last so many arguments are int64 scalars that hold the loop's shape.
+  std::optional<int> loop_ndim;
 };
 
 struct ElementwiseSource {
   std::string operation, preamble, loop_prep, after_loop;
+  Options options;
 };
 
 struct ReductionSource {
   std::string map_expr, reduce_expr, post_map_expr, identity, preamble;
   std::string reduce_type;  // a C++ type name; empty for the first output's type
+  Options options;
 };
+
+// Whether it may use `_ind` for more than its size.
+bool may_need_loop_shape(const ElementwiseSource& source);
 
 Body translate(const ElementwiseSource& source, const Binding& binding);
 Body translate(const ReductionSource& source, const Binding& binding);

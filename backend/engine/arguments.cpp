@@ -23,6 +23,12 @@ void Arguments::add_bytes(size_t bytes, const void* value) {
 void Arguments::add_scalar(const Scalar& scalar) {
   if (scalar.dtype() == Dtype::kFloat64) return add(scalar.to_double());
   if (is_float(scalar.dtype())) return add(static_cast<float>(scalar.to_double()));
+  if (scalar.dtype() == Dtype::kComplex128)
+    return add(std::array{scalar.to_double(), scalar.imag()});
+  if (scalar.dtype() == Dtype::kComplex64) {
+    return add(
+        std::array{static_cast<float>(scalar.to_double()), static_cast<float>(scalar.imag())});
+  }
   const uint64_t bits = scalar.low_bits();
   switch (itemsize(scalar.dtype())) {
     case 1:

@@ -24,12 +24,13 @@ class Arguments {
   // Those of `visit_numbers`. If they spill into a buffer, launch while this object lives.
   void add_numbers(const Plan& plan, const Stage& stage, const cl::Context& context);
 
+  void add_bytes(size_t bytes, const void* value);
+
  private:
   template <typename T>
   void add(T value) {
     add_bytes(sizeof(T), &value);
   }
-  void add_bytes(size_t bytes, const void* value);
 
   cl_kernel kernel_;
   cl_uint count_ = 0;

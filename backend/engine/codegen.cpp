@@ -44,6 +44,19 @@ std::string spell(const NumberName& name) {
   return text;
 }
 
+// The complex functions, in each precision in which `source` names one.
+std::string complex_functions(std::string_view source) {
+  std::string functions;
+  for (const Dtype dtype : {Dtype::kComplex64, Dtype::kComplex128}) {
+    if (source.find(format("clarray_{}_", name_of(dtype))) == std::string_view::npos) continue;
+    dialect::Macros macros = dialect::complex_macros(dtype);
+    macros.emplace_back("T", dialect::value_type(dtype));
+    functions += dialect::with_macros(macros, format("{}{}", runtime::kernel_file("complex.cl"),
+                                                     runtime::kernel_file("complex_math.cl")));
+  }
+  return functions;
+}
+
 class Generator {
  public:
   Generator(const Plan& plan, int parts, const Tuning& tuning)
@@ -204,11 +217,13 @@ class Generator {
   }
 
   // A loop's steps are independent, unless the body can reach any element of an array. Only a core
-  // itself reads its arrays, and a map with a geometry only gathers.
+  // itself reads its arrays, and a map with a geometry only gathers. A body opts out by defining
+  // CLARRAY_KEEP_SCALAR, as it must if a variable stays in memory, which the steps would share.
   std::string vectorize() const {
     const bool gathers = !plan_.is_reduction() && !plan_.command->geometry.numbers.empty();
-    if (has_raw_parameter(body_) && !body_.core && !gathers) return "";
-    return "#if defined(__clang_major__) && __clang_major__ >= 8\n"
+    if (body_.is_serial || (has_raw_parameter(body_) && !body_.core && !gathers)) return "";
+    return "#if defined(__clang_major__) && __clang_major__ >= 8 && "
+           "!defined(CLARRAY_KEEP_SCALAR)\n"
            "#pragma clang loop vectorize(assume_safety) interleave_count(1)\n"
            "#endif";
   }
@@ -293,18 +308,25 @@ class Generator {
 
 }  // namespace
 
+std::string with_prelude(const std::string& source, bool is_wide, const Tuning& tuning,
+                         bool has_fp64) {
+  std::string text = format(
+      "#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_CPU {:d}\n#define CLARRAY_FP64 {:d}\n",
+      is_wide, tuning.loops_in_runs, has_fp64);
+  text.append(runtime::kernel_file("prelude.cl")).append(runtime::kernel_file("half.cl"));
+  if (tuning.loops_in_runs) text += runtime::kernel_file("cpu_math.cl");
+  return text + complex_functions(source) + source;
+}
+
 std::string generate_source(const Plan& plan, int parts, const Tuning& tuning, bool has_fp64) {
   Generator generator(plan, parts, tuning);
-  std::string source = format(
-      "#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_CPU {:d}\n#define CLARRAY_FP64 {:d}\n",
-      plan.wide, tuning.loops_in_runs, has_fp64);
+  std::string source;
   if (const auto& core = plan.command->body->core) {
     source += format("#define CLARRAY_SUM {}\n", dialect::value_type(core->sum));
   }
   if (!plan.command->geometry.numbers.empty()) source += "#define CLARRAY_GEOMETRY\n";
-  source.append(runtime::kernel_file("prelude.cl")).append(runtime::kernel_file("half.cl"));
-  if (tuning.loops_in_runs) source += runtime::kernel_file("cpu_math.cl");
-  return source + plan.command->body->source + "\n" + generator.numbers_type() + generator.kernel();
+  source += with_prelude(plan.command->body->source, plan.wide, tuning, has_fp64);
+  return source + "\n" + generator.numbers_type() + generator.kernel();
 }
 
 }  // namespace clarray::engine

@@ -15,4 +15,8 @@ inline constexpr const char* kKernelName = "clarray_kernel";
 // follow one another in one grid. A part's `first_group` is minus the number of groups before it.
 std::string generate_source(const Plan& plan, int parts, const Tuning& tuning, bool has_fp64);
 
+// `source` after kernels/prelude.cl, and the files that go with that.
+std::string with_prelude(const std::string& source, bool is_wide, const Tuning& tuning,
+                         bool has_fp64);
+
 }  // namespace clarray::engine

@@ -24,6 +24,7 @@ std::atomic<Fusion>& fusion_mode() {
 runtime::Pool& settled_pool(int device) {
   Engine& engine = Engine::of(device);
   runtime::Pool& pool = runtime::Context::of(device).pool();
+  runtime::Context::of(device).owners.drop_idle();
   pool.orphans.release();
   engine.flush_quietly();
   return pool;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "array/parts.h"
 #include "clarray/views.h"
 #include "dialect/spelling.h"
 #include "engine/command.h"
@@ -13,11 +14,13 @@ const BodyPtr& copy_body(Dtype dtype) {
     std::array<BodyPtr, kDtypes.size()> bodies;
     for (const DtypeInfo& info : kDtypes) {
       const std::string name = fmt::format("copy_{}", info.name);
-      bodies[ordinal(info.dtype)] = std::make_shared<dialect::Body>(dialect::Body{
+      dialect::Body body{
           name,
           fmt::format("void {0}({1} x, {1}* y, const clarray_site* site) {{ *y = x; }}\n", name,
                       dialect::value_type(info.dtype)),
-          {{info.dtype, dialect::Passing::kInput}, {info.dtype, dialect::Passing::kOutput}}});
+          {{info.dtype, dialect::Passing::kInput}, {info.dtype, dialect::Passing::kOutput}}};
+      body.takes_complex = true;
+      bodies[ordinal(info.dtype)] = std::make_shared<dialect::Body>(std::move(body));
     }
     return bodies;
   }();
@@ -25,19 +28,59 @@ const BodyPtr& copy_body(Dtype dtype) {
 }
 
 void submit_copy(std::string_view op, const Array& destination, const Operand& source) {
-  // A store rounds a float32 to float16 by itself.
-  const bool narrows = source.dtype() == Dtype::kFloat32 && destination.dtype() == Dtype::kFloat16;
-  submit(op, KernelCommand{copy_body(narrows ? Dtype::kFloat32 : destination.dtype()),
+  // A store rounds a float32 to float16 by itself, and only a store may drop an imaginary part.
+  const bool narrows =
+      (source.dtype() == Dtype::kFloat32 && destination.dtype() == Dtype::kFloat16) ||
+      (is_complex(source.dtype()) && !is_complex(destination.dtype()));
+  submit(op, KernelCommand{copy_body(narrows ? source.dtype() : destination.dtype()),
                            destination.shape(),
                            {source, destination}});
 }
 
-Array as_bits(const Array& array) { return reinterpret(array, bits_dtype(array.dtype())); }
+Operand part_or_zero(const Operand& source, Part part) {
+  if (const Scalar* scalar = source.scalar()) {
+    return part == Part::kReal ? scalar->to_double() : scalar->imag();
+  }
+  if (is_complex(source.dtype())) return part_of(*source.array(), part);
+  return part == Part::kReal ? source : 0;
+}
+
+// A complex copy with float64 on either side, for a device that has no such type.
+void copy_by_parts(std::string_view op, const Array& destination, const Operand& source) {
+  const Array* array = source.array();
+  if (array != nullptr && may_overlap(*array, destination)) {
+    return copy_by_parts(op, destination, copy_as(*array, array->dtype()));
+  }
+  if (is_complex(destination.dtype())) {
+    for (const Part part : {Part::kReal, Part::kImaginary}) {
+      copy(op, part_of(destination, part), part_or_zero(source, part));
+    }
+  } else if (destination.dtype() != Dtype::kBool) {
+    copy(op, destination, part_or_zero(source, Part::kReal));
+  } else {
+    // Rounding the parts could turn one to zero, so each is first made 0 or 1.
+    const Array truths(array->shape(), Dtype::kComplex64, array->device());
+    for (const Part part : {Part::kReal, Part::kImaginary}) {
+      copy(op, part_of(truths, part), copy_as(part_of(*array, part), Dtype::kBool));
+    }
+    copy(op, destination, truths);
+  }
+}
 
 }  // namespace
 
 void copy(std::string_view op, const Array& destination, const Operand& source) {
   const Array* array = source.array();
+  if (is_complex(std::max(source.dtype(), destination.dtype()))) {
+    if (array == nullptr && source.dtype() != destination.dtype()) {
+      return copy(op, destination, source.scalar()->to(destination.dtype()));
+    }
+    const auto is_wide = [](Dtype dtype) { return real_dtype(dtype) == Dtype::kFloat64; };
+    if ((is_wide(source.dtype()) || is_wide(destination.dtype())) &&
+        !devices()[destination.device()].fp64) {
+      return copy_by_parts(op, destination, source);
+    }
+  }
   if (array != nullptr && array->dtype() == destination.dtype()) {
     // NaN payloads and denormals survive, and dtypes of one size share a kernel.
     return submit_copy(op, as_bits(destination), as_bits(*array));

@@ -119,16 +119,16 @@ std::string Elements::open(int n, int width) const {
   const std::string pointer = format("arg{}", n);
   std::string code;
   if (is_read(passing(n)) && is_vector(n, width)) {
-    code = format("const {}{} vector{} = {};\n", dialect::value_type(dtype), width, n,
+    code = format("const {} vector{} = {};\n", dialect::vector_type(dtype, width), n,
                   dialect::load_vector(dtype, width, pointer, offset(n, 0)));
   }
   for (int lane = 0; lane < width; ++lane) {
     code += format("{} {}", dialect::value_type(body_dtype(n)), variable(n, lane));
     if (is_read(passing(n))) {
-      const std::string element = is_vector(n, width) ? format("vector{}.s{:x}", n, lane)
-                                  : plan_.access[n] == Access::kCrossed
-                                      ? format("tile{}[SPOT(row, column)]", n)
-                                      : dialect::load(dtype, pointer, offset(n, lane));
+      const std::string element =
+          is_vector(n, width) ? dialect::lane_of(dtype, format("vector{}", n), lane)
+          : plan_.access[n] == Access::kCrossed ? format("tile{}[SPOT(row, column)]", n)
+                                                : dialect::load(dtype, pointer, offset(n, lane));
       code += " = " + dialect::cast(element, dtype, body_dtype(n));
     }
     code += ";\n";
@@ -146,7 +146,7 @@ std::string Elements::store(int n, int width) const {
                                 : dialect::store(dtype, pointer, offset(n, lane), value) + ";\n";
   }
   if (!is_vector(n, width)) return code;
-  const std::string vector = format("({}{})({})", dialect::value_type(dtype), width, code);
+  const std::string vector = format("({})({})", dialect::vector_type(dtype, width), code);
   return dialect::store_vector(dtype, width, pointer, offset(n, 0), vector) + ";\n";
 }
 

@@ -100,8 +100,13 @@ void Engine::free_shelved_blocks() {
 }
 
 void Engine::run(std::string_view op, KernelCommand command) {
+  context_.owners.drop_idle();
   check_inputs(command);
-  const bool runs_now = must_run_now(command);
+  runtime::Peers peers(*context_.current_queue());
+  command.for_arrays(
+      [&](size_t, const Array& array, dialect::Passing) { peers.add(array.allocation()); });
+  peers.go_first();
+  const bool runs_now = peers.any() || must_run_now(command);
   const auto pending = std::make_shared<Pending>(Pending{std::string(op),
                                                          {std::move(command.body),
                                                           command.shape,
@@ -129,20 +134,29 @@ void Engine::run(std::string_view op, KernelCommand command) {
     withdraw(pending);
     throw;
   }
+  peers.go_next();
 }
 
 void Engine::flush() { flush({Request::kRead, window_.last_serial()}); }
 
 void Engine::flush_quietly() { flush({Request::kQuiet, window_.last_serial()}); }
 
+// A short opaque command leaves its clFlush to the next flush, which may be the watcher's.
+// That is under the lock, since Oclgrind runs kernels in clFlush and cannot do so on two threads.
+void Engine::flush_other_than(const runtime::Queue* queue) {
+  if (unflushed_ == nullptr || unflushed_ == queue) return;
+  unflushed_.exchange(nullptr)->handle().flush();  // the queue's next use reports a failure
+}
+
 bool Engine::look_at_window() {
   try {
     if (is_stalled_) return false;
     const Lookout::Verdict verdict = lookout_.look(window_);
-    if (verdict.due > 0 || has_launches_) {
+    const bool is_unflushed = unflushed_ != nullptr;
+    if (verdict.due > 0 || has_launches_ || is_unflushed) {
       flush({Request::kWatcher, verdict.due, verdict.may_compile});
     }
-    return verdict.is_active || has_launches_;
+    return verdict.is_active || has_launches_ || is_unflushed;
   } catch (...) {
     is_stalled_ = true;  // the program's own next flush meets the failure
     return false;
@@ -158,6 +172,7 @@ void Engine::flush(const Request& request) {
     return;
   }
   if (request.reports()) is_stalled_ = false;
+  flush_other_than(request.next_queue);
   for (bool may_schedule = true;;) {
     free_shelved_blocks();
     if (!ready_.empty()) {
@@ -275,13 +290,23 @@ void Engine::enqueue_with_retry(const Enqueue& enqueue) {
 }
 
 void Engine::run(std::string_view op, const OpaqueCommand& command) {
+  context_.owners.drop_idle();
   runtime::Queue& queue = *context_.current_queue();
-  for (const Array& array : command.reads) keep_in_memory(array, false);
-  for (const Array& array : command.writes) keep_in_memory(array, true);
+  runtime::Peers peers(queue);
+  for (const std::vector<Array>* arrays : {&command.reads, &command.writes}) {
+    for (const Array& array : *arrays) {
+      keep_in_memory(array, arrays == &command.writes);
+      peers.add(array.allocation());
+    }
+  }
   flush({Request::kRead, window_.last_serial(), true, &queue});
+  peers.go_first();
   const cl::Event backlog = with_launcher(
       [&](Launcher&) { return queue.admit(command.steps / tuning_.steps_per_launch); });
   if (backlog.get() != nullptr) runtime::wait_for(backlog);
+  // A transfer has no steps, and its caller may be about to wait for it.
+  const bool is_short =
+      command.steps > 0 && command.steps <= tuning_.steps_per_second * kShortSeconds;
   enqueue_with_retry([&] {
     Timeline& timeline = launcher_.timeline;
     timeline.prepare(queue);
@@ -298,8 +323,27 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
     lookout_.add_work(command.steps);
     for (const Array& array : command.writes) note_written(array);
     if (is_timed) timeline.add(std::string(op), 1, queue, before, queue.mark());
+    flush_other_than(&queue);
+    unflushed_ = is_short ? &queue : nullptr;
   });
-  queue.flush();
+  if (!is_short || is_stalled_ || !watcher_.wake()) queue.flush();
+  peers.go_next();
+}
+
+cl_mem Engine::share(const Array& array, const cl::CommandQueue& peer) {
+  runtime::Allocation& allocation = array.allocation();
+  refuse_if_mapped(allocation);
+  runtime::share(allocation, peer);
+  keep_in_memory(array, true);
+  flush();
+  enqueue_with_retry([&] {
+    place_without_loan(allocation, *context_.current_queue(), context_.pool());
+    runtime::Block& block = *allocation.block();
+    if (block.kind == runtime::Block::kPooled) block.kind = runtime::Block::kExported;
+    runtime::publish(allocation);
+  });
+  run("", OpaqueCommand{{array}, {}, [](runtime::Queue&) {}});  // puts the peer after its last use
+  return allocation.buffer();
 }
 
 bool Engine::end_loans() {
@@ -372,7 +416,16 @@ std::byte* Engine::map(const Array& array) {
 void Engine::unmap(const Array& array) noexcept {
   const Lock lock = runtime::lock_patiently(mutex_);
   runtime::Allocation& allocation = array.allocation();
-  if (--allocation.map_count == 0) allocation.block()->unmap();  // the next use reports a failure
+  if (--allocation.map_count > 0) return;
+  runtime::Block& block = *allocation.block();
+  block.unmap();  // the next use reports a failure
+  try {
+    runtime::Peers peers(*block.last_queue);
+    peers.add(allocation);
+    peers.go_next();
+  } catch (const Error& error) {
+    runtime::warn(error.what());
+  }
 }
 
 }  // namespace clarray::engine

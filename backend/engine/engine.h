@@ -44,6 +44,10 @@ class Engine {
   std::byte* map(const Array& array);
   void unmap(const Array& array) noexcept;
 
+  // Gives an array's buffer to another library, which will use it on `peer`. The array keeps that
+  // buffer for good, and each later command on it runs at once, in order with the peer's.
+  cl_mem share(const Array& array, const cl::CommandQueue& peer);
+
   // Moves arrays out of the blocks that they have borrowed, and returns whether any moved.
   bool end_loans();
 
@@ -85,6 +89,7 @@ class Engine {
   bool advance(Lock& lock, const Request& request);
   void build_kernel(Lock& lock, Launch& launch);
   void enqueue_next(Launch& launch, const Request& request);
+  void flush_other_than(const runtime::Queue* queue);
   bool look_at_window();
   void collect_fault();
   void reclaim_memory();
@@ -109,7 +114,8 @@ class Engine {
   Watcher watcher_;
   Lookout lookout_;
   std::atomic<bool> has_launches_{false};
-  std::atomic<bool> is_stalled_{false};  // by a failure, so the watcher keeps away
+  std::atomic<bool> is_stalled_{false};              // by a failure, so the watcher keeps away
+  std::atomic<runtime::Queue*> unflushed_{nullptr};  // changes under `mutex_`
 
   // Guards all below, and each allocation's block. It is taken before the window's lock. A mapped
   // copy or a compile in CLBlast holds it for long, but `wait_for` never does.

@@ -16,7 +16,9 @@ struct FaultInbox {
 namespace {
 
 // CLARRAY_FAULT_* in kernels/prelude.cl.
-enum FaultKind : uint8_t { kIndex = 1, kAssert, kNegativePower };
+enum FaultKind : uint8_t { kIndex = 1, kAssert, kNegativePower, kDistribution };
+
+constexpr uint32_t kAccess = 16;  // in kernels/dialect/grid.cl
 
 constexpr std::string_view kWhen = "found on the device, by an op since the last host read";
 
@@ -25,8 +27,14 @@ constexpr std::string_view kWhen = "found on the device, by an op since the last
     case kIndex:
       fail<IndexError>("index {} is out of bounds for size {} ({})", fault.value, fault.extent,
                        kWhen);
+    case kAccess:
+      fail<IndexError>("an access on line {} of a RawKernel is out of bounds or misaligned ({})",
+                       fault.value, kWhen);
     case kNegativePower:
       fail<ValueError>("integers to negative integer powers are not allowed: exponent {} ({})",
+                       fault.value, kWhen);
+    case kDistribution:
+      fail<ValueError>("random: a distribution's parameters are out of range for sample {} ({})",
                        fault.value, kWhen);
     default:
       fail<AssertionError>("the assert on line {} of a kernel failed ({})", fault.value, kWhen);

@@ -22,8 +22,10 @@ void find_memories(Graph& graph, const Commands& commands) {
     for_arrays(graph, node, [&](const Array& array, Passing, Graph::Use& use) {
       runtime::Allocation* allocation = &array.allocation();
       const auto [entry, is_new] = numbers.try_emplace(allocation, graph.memories.size());
-      if (is_new)
-        graph.memories.push_back({allocation, allocation->is_held() && !allocation->is_shelved()});
+      if (is_new) {
+        const bool is_held = allocation->is_held() && !allocation->is_shelved();
+        graph.memories.push_back({allocation, is_held || allocation->is_shared});
+      }
       use.memory = entry->second;
     });
   }

@@ -11,20 +11,16 @@
 #include "runtime/status.h"
 
 namespace clarray::engine {
-namespace {
 
 using runtime::check;
 
-void print_if_asked(const Launch& launch, const std::string& source) {
+void print_if_asked(std::string label, const std::string& source) {
   const char* wanted = std::getenv("CLARRAY_PRINT_KERNELS");
   if (wanted == nullptr || std::string_view(wanted) != "1") return;
-  std::string label = launch.label();
   std::replace_if(
       label.begin(), label.end(), [](char c) { return static_cast<unsigned char>(c) < ' '; }, ' ');
   std::fputs(fmt::format("// clarray kernel: {}\n{}\n", label, source).c_str(), stderr);
 }
-
-}  // namespace
 
 bool Kernels::find(Launch& launch) {
   if (launch.kernel != nullptr) return true;
@@ -40,7 +36,7 @@ Kernels::Recipe Kernels::recipe_for(Launch& launch) const {
                 generate_source(plan, launch.parts, tuning_, context_.info().fp64), launch.parts,
                 plan.local_bytes_per_item(),
                 plan.form == Form::kCore ? plan.command->body->core->group_size : 0};
-  if (!std::exchange(launch.is_being_built, true)) print_if_asked(launch, recipe.source);
+  if (!std::exchange(launch.is_being_built, true)) print_if_asked(launch.label(), recipe.source);
   return recipe;
 }
 

@@ -17,6 +17,9 @@ struct Kernel {
   bool has_run = false;
 };
 
+// Prints a program on standard error, if CLARRAY_PRINT_KERNELS asks for that.
+void print_if_asked(std::string label, const std::string& source);
+
 // All but `build` need the engine's lock.
 class Kernels {
  public:

@@ -183,7 +183,10 @@ bool reduces_rows(const Plan& plan, const Tuning& tuning) {
   if (plan.inner.shape.product() <= tuning.short_row) return false;
   const int n = leading_operand(*plan.command);
   const int64_t output_step = std::abs(plan.outer.strides[n].back());
-  return output_step == 0 || std::abs(plan.inner.strides[n].back()) <= output_step;
+  const int64_t term_step = std::abs(plan.inner.strides[n].back());
+  if (output_step == 0) return true;
+  if (term_step != output_step) return term_step < output_step;
+  return plan.inner.shape.back() >= plan.outer.shape.back();  // the longer, for sliding windows
 }
 
 void plan_reduction(Plan& plan, const Tuning& tuning, const Summation* order) {
@@ -265,14 +268,18 @@ Plan::Plan(const KernelCommand& command, const Tuning& tuning, const Summation* 
   }
 
   access.reserve(count);
+  int slots = count;
   for (int n = 0; n < count; ++n) {
     const bool crossed = form == Form::kMapTiles && is_crossed(*this, n, outer.shape.size() - 2);
     access.push_back(crossed ? Access::kCrossed : access_of(*this, n));
+    // A complex128 takes two, and may need one of padding.
+    if (access[n] == Access::kScalar && command.operands[n].dtype() == Dtype::kComplex128)
+      slots += 2;
   }
   int number_bytes = 0;
   visit_numbers(*this, Stage{}, [&](NumberName, int64_t) { number_bytes += wide ? 8 : 4; });
-  argument_bytes = (count + 2) * kArgumentBytes + number_bytes;  // a fault record, and padding
-  spilled = (count + kEngineArguments) * kArgumentBytes + number_bytes > tuning.parameter_bytes;
+  argument_bytes = (slots + 2) * kArgumentBytes + number_bytes;  // a fault record, and padding
+  spilled = (slots + kEngineArguments) * kArgumentBytes + number_bytes > tuning.parameter_bytes;
 }
 
 int64_t Plan::units() const {

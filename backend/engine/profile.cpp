@@ -20,9 +20,15 @@ Profile::~Profile() {
   Engine::of(device_).with_launcher([](Launcher& launcher) { launcher.timeline.close(); });
 }
 
-std::vector<ProfileEntry> Profile::stop() {
+size_t Profile::count() {
   if (!is_running_) fail<ValueError>("the profile has stopped already");
   flush(device_);
+  return Engine::of(device_).with_launcher(
+      [&](Launcher& launcher) { return launcher.timeline.size() - first_; });
+}
+
+std::vector<ProfileEntry> Profile::stop() {
+  count();
   runtime::Context::of(device_).finish();
   return Engine::of(device_).with_launcher([&](Launcher& launcher) {
     std::vector<ProfileEntry> entries = launcher.timeline.entries(first_);

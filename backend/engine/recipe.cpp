@@ -15,6 +15,7 @@ constexpr uint64_t kSmallPart = 16;
 constexpr int kMostCommands = 16;
 
 // The one operand that a plain elementwise command writes, if it is all of a large, new array.
+// Shared memory may change at any time, so it is neither a result nor a source.
 std::optional<size_t> find_result(const KernelCommand& command) {
   const dialect::Body& body = *command.body;
   if (command.reduced || body.loops || body.may_fault || command.is_untried ||
@@ -23,6 +24,7 @@ std::optional<size_t> find_result(const KernelCommand& command) {
   std::optional<size_t> result;
   bool suits = command.geometry.numbers.empty();
   command.for_arrays([&](size_t n, const Array& array, dialect::Passing passing) {
+    suits = suits && !array.allocation().is_shared;
     if (!is_written(passing)) return;
     suits = suits && !result && !is_read(passing) && array.nbytes() >= kLeastBytes &&
             is_whole(array) && !array.allocation().has_value && !array.allocation().has_writer;

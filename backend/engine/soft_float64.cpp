@@ -45,6 +45,7 @@ const BodyPtr& soft_cast_body(Dtype from, Dtype to) {
   static const auto kBodies = [] {
     std::array<std::pair<BodyPtr, BodyPtr>, kDtypes.size()> bodies;
     for (const DtypeInfo& info : kDtypes) {
+      if (is_complex(info.dtype)) continue;
       bodies[ordinal(info.dtype)] = {make_body(info.dtype, true), make_body(info.dtype, false)};
     }
     return bodies;

@@ -5,7 +5,7 @@
 
 namespace clarray::engine {
 
-// A body for a cast between float64 and another dtype. It takes the float64 side as uint64.
+// A body for a cast between float64 and another real dtype. It takes the float64 side as uint64.
 const BodyPtr& soft_cast_body(Dtype from, Dtype to);
 
 // The uint64 with the bits of `value` as a float64.

@@ -104,6 +104,7 @@ Stage map_stage(const Plan& plan, const Tuning& tuning, int64_t group_size) {
     const int64_t weight = 1 + static_cast<int64_t>(loops / kStepsPerElement);
     const int64_t run = std::max(ceil_divide(size, tuning.busy_items), tuning.least_steps / weight);
     stage.chunk = weight > kRunMultiple ? run : round_up(run, kRunMultiple);
+    if (plan.command->body->is_serial) stage.chunk = size;
     stage.groups = ceil_divide(size, stage.chunk);
   } else {
     stage.groups = ceil_divide(size, group_size * plan.width);

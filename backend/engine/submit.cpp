@@ -57,6 +57,19 @@ void separate_inputs(KernelCommand& command) {
   }
 }
 
+// Only a truth value can be read from a complex number with nothing lost.
+void check_complex(std::string_view op, const dialect::Body& body,
+                   const dialect::Parameter& parameter, Dtype given) {
+  if (is_complex(parameter.dtype)) {
+    if (body.takes_complex) return;
+    fail<TypeError>("{} does not take {}; use the real and imaginary parts", op,
+                    name_of(parameter.dtype));
+  }
+  if (!is_read(parameter.passing) || parameter.dtype == Dtype::kBool) return;
+  fail<TypeError>("{} needs {} here, not {}; use the real and imaginary parts", op,
+                  name_of(parameter.dtype), name_of(given));
+}
+
 bool has_work(const KernelCommand& command) {
   return without(command.shape, command.reduced.value_or(AxisSet())).product() > 0;
 }
@@ -66,16 +79,20 @@ bool has_work(const KernelCommand& command) {
 const Tuning& tuning_of(int device) { return Engine::of(device).tuning(); }
 
 void check_precision(std::string_view op, Dtype dtype, int device) {
-  if (dtype != Dtype::kFloat64 || devices()[device].fp64) return;
+  if ((dtype != Dtype::kFloat64 && dtype != Dtype::kComplex128) || devices()[device].fp64) return;
   fail<TypeError>(
-      "{}: {} has no float64 arithmetic; use float32, or choose another device with CLARRAY_DEVICE",
-      op, devices()[device].name);
+      "{}: {} has no float64 arithmetic; use {}, or choose another device with CLARRAY_DEVICE", op,
+      devices()[device].name, is_complex(dtype) ? "complex64" : "float32");
 }
 
 void submit(std::string_view op, KernelCommand command) {
   const int device = device_of(command.operands);
   for (size_t n = 0; n < command.operands.size(); ++n) {
     const dialect::Parameter& parameter = command.body->parameters[n];
+    if (const Dtype given = command.operands[n].dtype();
+        is_complex(std::max(parameter.dtype, given))) {
+      check_complex(op, *command.body, parameter, given);
+    }
     check_precision(op, parameter.dtype, device);
     if (const Array* array = command.operands[n].array()) {
       check_device(op, *array, device);

@@ -1,25 +1,20 @@
 #include "engine/timeline.h"
 
 #include "runtime/events.h"
-#include "runtime/status.h"
 
 namespace clarray::engine {
 namespace {
 
+using runtime::time_of;
+
 // Beyond this many, the times are read and the events released, since drivers have few.
 constexpr size_t kMostEvents = 1024;
-
-int64_t time_of(const cl::Event& event, cl_profiling_info moment) {
-  cl_ulong time = 0;
-  runtime::check(event.getProfilingInfo(moment, &time), "clGetEventProfilingInfo");
-  return static_cast<int64_t>(time);
-}
 
 }  // namespace
 
 size_t Timeline::open() {
   ++open_profiles_;
-  return finished_.size() + running_.size();
+  return size();
 }
 
 void Timeline::close() {

@@ -16,6 +16,8 @@ class Timeline {
  public:
   bool is_on() const { return open_profiles_ > 0; }
 
+  size_t size() const { return finished_.size() + running_.size(); }
+
   // Profiles may overlap. `open` gives the number of the next entry.
   size_t open();
   void close();

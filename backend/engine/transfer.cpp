@@ -151,6 +151,7 @@ void download(const Array& source, void* destination) {
 
 std::shared_ptr<std::byte> map_to_host(const Array& array) {
   engine::Engine::of(array.device()).keep_in_memory(array, true);
+  if (array.allocation().is_shared && array.allocation().map_count == 0) wait_for_uses(array);
   synchronize(array.device());
   if (array.size() == 0) return nullptr;
   const std::shared_ptr<Mapping> mapping = runtime::share_handles<Mapping>(array);

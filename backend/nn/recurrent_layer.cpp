@@ -36,9 +36,10 @@ const engine::BodyPtr& cell_body(const Rnn& rnn, Pass pass, Dtype dtype) {
     body.source = runtime::kernel_file("nn/cell.cl");
     body.source += runtime::kernel_file(is_backward ? "nn/cell_backward.cl" : "nn/cell_forward.cl");
     body.source += "#undef WHOLE\n#undef VECTORIZED\n";
-    body.parameters.assign(is_backward ? 4 : 2, {dtype, Passing::kRawInput});
-    body.parameters.insert(body.parameters.end(), pass == Pass::kTraining ? 4 : 3,
-                           {dtype, Passing::kRawOutput});
+    const int inputs = is_backward ? 4 : 2;
+    for (int n = 0; n < inputs + (pass == Pass::kTraining ? 4 : 3); ++n) {
+      body.parameters.push_back({dtype, n < inputs ? Passing::kRawInput : Passing::kRawOutput});
+    }
     body.uses_index = true;
     return ops::Recipe{dtype,
                        body,

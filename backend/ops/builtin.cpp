@@ -1,7 +1,5 @@
 #include "ops/builtin.h"
 
-#include <fmt/core.h>
-
 #include <mutex>
 #include <unordered_map>
 
@@ -19,14 +17,11 @@ dialect::Body build(const std::string& name, Recipe recipe) {
                    {"IS_FLOAT", flag(is_float(dtype))},
                    {"IS_SIGNED", flag(kind_of(dtype) == Kind::kSigned)}};
   macros.insert(macros.end(), recipe.macros.begin(), recipe.macros.end());
-  std::string defines;
-  std::string undefines;
-  for (const auto& [macro, value] : macros) {
-    defines += fmt::format("#define {} {}\n", macro, value);
-    undefines += fmt::format("#undef {}\n", macro.substr(0, macro.find('(')));
+  if (is_complex(dtype)) {
+    recipe.body.source = dialect::with_macros(dialect::complex_macros(dtype), recipe.body.source);
   }
   recipe.body.name = name;
-  recipe.body.source = defines + recipe.body.source + "\n" + undefines;
+  recipe.body.source = dialect::with_macros(macros, recipe.body.source);
   return std::move(recipe.body);
 }
 

@@ -3,22 +3,21 @@
 
 #include <functional>
 #include <string>
-#include <utility>
-#include <vector>
 
+#include "dialect/spelling.h"
 #include "engine/command.h"
 
 namespace clarray::ops {
 
+using dialect::Macros;
 using dialect::Passing;
-
-using Macros = std::vector<std::pair<std::string_view, std::string>>;
 
 // `body.source` is compiled with `macros` defined, and also with
 //   NAME, LOCAL(x)       the body's name, and a file-scope name of its own
 //   T                    the value type of `dtype`
 //   U                    an unsigned type at least as wide, in which integers wrap safely
 //   IS_FLOAT, IS_SIGNED  0 or 1
+// and, if `dtype` is complex, with those of kernels/complex.cl.
 struct Recipe {
   Dtype dtype;
   dialect::Body body;

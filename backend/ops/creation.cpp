@@ -115,6 +115,7 @@ Array arange(const Scalar& start, const Scalar& stop, const Scalar& step,
     return astype(arange(start, stop, step), result);
   }
   if (count == 0) return {{0}, result};
+  if (is_complex(result)) return astype(arange(start, stop, step, real_dtype(result)), result);
 
   // As in NumPy, the step is the difference of the first two elements once they have the dtype.
   const Scalar first = start.to(result);

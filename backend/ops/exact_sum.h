@@ -12,8 +12,10 @@ using TermsBody = std::function<dialect::Body()>;
 int64_t exact_sum_bytes(Dtype dtype);
 
 // Runs `command`, which lacks its body and those two operands, and writes the sums to `totals` in C
-// order. None takes more than `most_terms`. `name` is that of the body.
+// order. None takes more than `most_terms`. `name` is that of the body. With `increases`, they are
+// added to `totals` instead, unless the body has set the last word of `sums`.
 void sum_exactly(std::string_view op, std::string_view name, const TermsBody& make_body,
-                 engine::KernelCommand command, int64_t most_terms, const Array& totals);
+                 engine::KernelCommand command, int64_t most_terms, const Array& totals,
+                 bool increases = false);
 
 }  // namespace clarray::ops

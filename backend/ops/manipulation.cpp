@@ -2,10 +2,15 @@
 
 #include <cstdlib>
 
-#include "clarray/promotion.h"
+#include "clarray/indexing.h"
+#include "clarray/reduction.h"
+#include "clarray/scan.h"
+#include "clarray/sort.h"
+#include "clarray/transfer.h"
 #include "clarray/views.h"
 #include "engine/command.h"
 #include "ops/casting.h"
+#include "ops/on_device.h"
 #include "runtime/fail.h"
 
 namespace clarray {
@@ -16,12 +21,15 @@ Dims resolve_shape(const Array& array, Dims shape) {
   int64_t* unknown = std::find_if(shape.begin(), shape.end(), [](int64_t n) { return n < 0; });
   const bool has_unknown = unknown != shape.end();
   if (has_unknown) *unknown = 1;
-  const bool valid = std::none_of(shape.begin(), shape.end(), [](int64_t n) { return n < 0; });
-  const int64_t known = valid ? checked_size(shape, array.dtype()) : 0;
+  if (std::any_of(shape.begin(), shape.end(), [](int64_t n) { return n < 0; })) {
+    fail<ValueError>("reshape: can only specify one unknown dimension, unlike {}",
+                     to_string(asked));
+  }
+  const int64_t known = checked_size(shape, array.dtype());
   if (has_unknown && known > 0) *unknown = array.size() / known;
   if ((has_unknown && known == 0) || shape.product() != array.size()) {
-    fail<ValueError>("cannot reshape an array of shape {}, size {}, into shape {}",
-                     to_string(array.shape()), array.size(), to_string(asked));
+    fail<ValueError>("cannot reshape array of size {}, and shape {}, into shape {}", array.size(),
+                     to_string(array.shape()), to_string(asked));
   }
   return shape;
 }
@@ -65,19 +73,13 @@ Array replicate(std::string_view op, const Array& array, const Dims& outer, cons
   return result;
 }
 
-Dims joined_shape(const std::vector<Array>& arrays, int axis) {
-  Dims shape = arrays[0].shape();
-  for (size_t i = 1; i < arrays.size(); ++i) {
-    const Dims& other = arrays[i].shape();
-    const AxisSet joined = AxisSet().set(axis);
-    if (other.size() != shape.size() || without(other, joined) != without(shape, joined)) {
-      fail<ValueError>("concatenate: shapes {} and {}, of arrays 0 and {}, differ outside axis {}",
-                       to_string(arrays[0].shape()), to_string(other), i, axis);
-    }
-    shape[axis] += other[axis];
-    checked_size(shape, Dtype::kInt8);  // before the next sum can overflow
-  }
-  return shape;
+// Copies each block that the shifts of the axes from `axis` on leave whole.
+void roll_into(const Array& to, const Array& from, const Dims& shifts, int axis) {
+  while (axis < shifts.size() && shifts[axis] == 0) ++axis;
+  if (axis == shifts.size()) return engine::copy("roll", to, from);
+  const int64_t shift = shifts[axis], rest = from.shape()[axis] - shift;
+  roll_into(narrow(to, axis, shift, rest), narrow(from, axis, 0, rest), shifts, axis + 1);
+  roll_into(narrow(to, axis, 0, shift), narrow(from, axis, rest, shift), shifts, axis + 1);
 }
 
 }  // namespace
@@ -128,53 +130,6 @@ Array ravel(const Array& array, Order order) {
   return reshape(ordered.is_c_contiguous() ? ordered : copy(ordered), {-1});
 }
 
-Array concatenate(const std::vector<Array>& arrays, std::optional<int64_t> axis,
-                  const JoinOptions& options) {
-  if (arrays.empty()) fail<ValueError>("concatenate: needs at least one array");
-  if (!axis) {
-    std::vector<Array> flat;
-    flat.reserve(arrays.size());
-    for (const Array& array : arrays) flat.push_back(reshape(array, {-1}));
-    return concatenate(flat, 0, options);
-  }
-  if (arrays[0].ndim() == 0) fail<ValueError>("concatenate: 0-d arrays cannot be concatenated");
-  if (options.out && options.dtype) fail<TypeError>("concatenate: give `out` or `dtype`, not both");
-  const int along = normalize_axis(*axis, arrays[0].ndim());
-  const Dims shape = joined_shape(arrays, along);
-  if (options.out && options.out->shape() != shape)
-    refuse_output("concatenate", shape, *options.out);
-  const Dtype dtype = options.out
-                          ? options.out->dtype()
-                          : options.dtype.value_or(result_type({arrays.begin(), arrays.end()}));
-  // One part's copy must not overwrite a later part, nor a failure leave `out` half written.
-  bool direct = options.out.has_value();
-  for (const Array& array : arrays) {
-    ops::check_cast("concatenate", array.dtype(), dtype, options.casting);
-    direct = direct && !may_overlap(array, *options.out) && array.device() == options.out->device();
-  }
-  const Array result = direct ? *options.out : Array(shape, dtype, arrays[0].device());
-  int64_t start = 0;
-  for (const Array& array : arrays) {
-    engine::copy("concatenate", narrow(result, along, start, array.shape()[along]), array);
-    start += array.shape()[along];
-  }
-  if (options.out && !direct) engine::copy("concatenate", *options.out, result);
-  return options.out.value_or(result);
-}
-
-Array stack(const std::vector<Array>& arrays, int64_t axis, const JoinOptions& options) {
-  std::vector<Array> expanded;
-  expanded.reserve(arrays.size());
-  for (const Array& array : arrays) {
-    if (array.shape() != arrays[0].shape()) {
-      fail<ValueError>("stack: all arrays must have one shape, not {} and {}",
-                       to_string(arrays[0].shape()), to_string(array.shape()));
-    }
-    expanded.push_back(expand_dims(array, {axis}));
-  }
-  return concatenate(expanded, axis, options);
-}
-
 Array tile(const Array& array, const Dims& repeats) {
   const int ndim = std::max(array.ndim(), repeats.size());
   return replicate("tile", expand_dims(array, Dims::range(0, ndim - array.ndim())),
@@ -186,6 +141,55 @@ Array repeat(const Array& array, int64_t repeats, std::optional<int64_t> axis) {
   Dims inner = Dims::filled(source.ndim(), 1);
   inner[normalize_axis(axis.value_or(0), source.ndim())] = repeats;
   return replicate("repeat", source, Dims::filled(source.ndim(), 1), inner);
+}
+
+Array repeat(const Array& array, const Array& counts, std::optional<int64_t> axis) {
+  if (!axis || array.ndim() == 0) return repeat(reshape(array, {-1}), counts, axis.value_or(0));
+  const Dims length{array.shape()[normalize_axis(*axis, array.ndim())]};
+  if (is_inexact(counts.dtype())) {
+    fail<TypeError>("repeat: the counts must be integers, not {}", name_of(counts.dtype()));
+  }
+  if (!broadcasts_to(counts.shape(), length)) {
+    fail<ValueError>("repeat: counts of shape {} need the same length as axis {} of shape {}",
+                     to_string(counts.shape()), *axis, to_string(array.shape()));
+  }
+  if (length[0] == 0) return copy(array);
+  const Array each = broadcast_to(counts, length), ends = cumsum(each, {0, Dtype::kInt64});
+  const Array least = min(each, {std::nullopt, true});
+  // A sum that overflows is negative on the way.
+  const std::vector<int64_t> found = to_vector<int64_t>(
+      concatenate({least, min(ends, {std::nullopt, true}), narrow(ends, 0, length[0] - 1, 1)}, 0,
+                  {std::nullopt, Dtype::kInt64}));
+  if (found[0] < 0) fail<ValueError>("repeat: the count, {}, is negative", found[0]);
+  if (found[1] < 0) fail<ValueError>("repeat: the counts add up to too many elements");
+  const ops::OnDevice here(array.device());
+  return take(array, {searchsorted(ends, arange(0, found[2]), Side::kRight)}, axis);
+}
+
+Array roll(const Array& array, const Dims& shifts, const std::optional<Dims>& axes) {
+  if (!axes) return reshape(roll(reshape(array, {-1}), shifts, Dims{0}), array.shape());
+  if (shifts.size() != axes->size() && shifts.size() != 1 && axes->size() != 1) {
+    fail<ValueError>("roll: shifts {} do not match axes {}", to_string(shifts), to_string(*axes));
+  }
+  Dims totals = Dims::filled(array.ndim(), 0);
+  for (int n = 0; n < (shifts.size() == 1 ? axes->size() : shifts.size()); ++n) {
+    const int axis = normalize_axis((*axes)[n % axes->size()], array.ndim());
+    const int64_t length = std::max<int64_t>(array.shape()[axis], 1);
+    totals[axis] = (totals[axis] + shifts[n % shifts.size()] % length + length) % length;
+  }
+  Array result = empty_like(array, array.dtype());
+  roll_into(result, array, totals, 0);
+  return result;
+}
+
+std::vector<Array> array_split(const Array& array, int64_t sections, int64_t axis) {
+  if (sections <= 0) fail<ValueError>("array_split: cannot split into {} parts", sections);
+  const int64_t length = array.shape()[normalize_axis(axis, array.ndim())];
+  std::vector<int64_t> boundaries;
+  for (int64_t n = 1; n < sections; ++n) {
+    boundaries.push_back(n * (length / sections) + std::min(n, length % sections));
+  }
+  return split_at(array, boundaries, axis);
 }
 
 }  // namespace clarray

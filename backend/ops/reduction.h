@@ -3,12 +3,15 @@
 
 #include "array/shape.h"
 #include "clarray/reduction.h"
-#include "engine/command.h"
+#include "ops/builtin.h"
 
 namespace clarray::ops {
 
 // float16 accumulates in float32.
 constexpr Dtype widened(Dtype dtype) { return dtype == Dtype::kFloat16 ? Dtype::kFloat32 : dtype; }
+
+// In which a sum or a product is taken, given a call's `dtype` and `out`.
+Dtype total_dtype(const Array& array, std::optional<Dtype> dtype, const std::optional<Array>& out);
 
 // The axes that a call reduces, and the shapes that follow from them.
 class ReducedAxes {
@@ -32,6 +35,48 @@ class ReducedAxes {
   AxisSet set_;
   bool keepdims_;
 };
+
+// Which terms a reduction's body leaves out.
+struct Filter {
+  bool is_active() const { return skips_nan || has_mask; }
+
+  // A name for the body that has this filter.
+  std::string name(std::string_view plain, Dtype dtype) const;
+
+  // Gives the body, whose first parameter is its term `x`, its mask. It defines INPUTS as those
+  // parameters, and KEEPS as whether the term counts.
+  Recipe added_to(Recipe recipe) const;
+
+  bool skips_nan = false, has_mask = false;
+};
+
+// One call: checks the axes and the mask on construction, and `run` makes the result.
+class Reduction {
+ public:
+  // `name` is that of the form that skips NaN: "nansum" for "sum".
+  Reduction(std::string_view name, const Array& array, const ReduceOptions& options);
+
+  std::string_view op() const { return op_; }
+  const ReducedAxes& axes() const { return axes_; }
+  Filter filter() const;
+
+  // The same options, with the NaNs to skip in the mask: for ops that would hide them from a body.
+  ReduceOptions masking_nan() const;
+
+  Array run(const engine::BodyPtr& body, Dtype result_dtype, std::vector<Operand> extra = {}) const;
+
+  // `value` as the call's result, in `dtype` or in its `out`.
+  Array finish(const Array& value, Dtype dtype) const;
+
+ private:
+  std::string_view op_;
+  const Array& array_;
+  const ReduceOptions& options_;
+  ReducedAxes axes_;
+};
+
+// The dtype of a mean or a variance, and the float in which it is computed.
+std::pair<Dtype, Dtype> average_dtypes(const Array& array, const ReduceOptions& options);
 
 // The start of a reduction's body, which declares an accumulator with these fields of type T.
 dialect::Body reduction_of(Dtype dtype, std::initializer_list<std::string_view> fields);

@@ -11,15 +11,24 @@ void check_index(int64_t index, int axis, int64_t length) {
   fail<IndexError>("index {} is out of bounds for axis {} with size {}", index, axis, length);
 }
 
-void check_array(const IndexArray& index, int axis, int64_t length) {
-  const Dtype dtype = index.indices.dtype();
-  if (dtype == Dtype::kBool) {
-    fail<NotImplementedError>(
-        "clarray indexes with a bool array only in `array[mask] = number`; use `where`, or "
-        "integer indices");
+// As in NumPy, an axis of length zero matches any.
+void check_mask(const Array& mask, const Array& array, int axis) {
+  for (int n = 0; n < mask.ndim(); ++n) {
+    if (mask.shape()[n] == array.shape()[axis + n] || mask.shape()[n] == 0) continue;
+    fail<IndexError>("a mask of shape {} does not match an array of shape {}, from axis {}",
+                     to_string(mask.shape()), to_string(array.shape()), axis);
   }
+}
+
+void check_array(const IndexArray& index, const Array& array, int axis) {
+  if (is_mask(index)) return check_mask(index.indices, array, axis);
+  const Dtype dtype = index.indices.dtype();
+  const int64_t length = array.shape()[axis];
   if (!is_integer(dtype)) {
-    fail<IndexError>("arrays used as indices must be of integer type, not {}", name_of(dtype));
+    fail<IndexError>("arrays used as indices must hold integers or bools, not {}", name_of(dtype));
+  }
+  if (length == 0 && index.indices.size() > 0 && !index.range) {
+    fail<IndexError>("every index is out of bounds for axis {} with size 0", axis);
   }
   if (!index.range) return;
   check_index(index.range->first, axis, length);
@@ -48,6 +57,8 @@ int count_skipped(const Array& array, const std::vector<Index>& indices) {
   for (const Index& index : indices) {
     if (std::holds_alternative<Ellipsis>(index)) {
       ++ellipses;
+    } else if (const IndexArray* picks = std::get_if<IndexArray>(&index)) {
+      indexed += count_axes(*picks);
     } else if (!std::holds_alternative<NewAxis>(index)) {
       ++indexed;
     }
@@ -78,7 +89,7 @@ Selection select(const Array& array, const std::vector<Index>& indices) {
   Dims shape;
   Dims strides;
   int64_t offset = array.offset();
-  std::vector<Array> arrays;
+  std::vector<IndexArray> arrays;
   Dims array_axes;
   int axis = 0;
   const auto keep_axes = [&](int count) {
@@ -86,6 +97,10 @@ Selection select(const Array& array, const std::vector<Index>& indices) {
       shape.push_back(array.shape()[axis]);
       strides.push_back(array.strides()[axis]);
     }
+  };
+  const auto add_axis = [&] {
+    shape.push_back(1);
+    strides.push_back(0);
   };
   for (const Index& index : indices) {
     if (const int64_t* position = std::get_if<int64_t>(&index)) {
@@ -98,13 +113,17 @@ Selection select(const Array& array, const std::vector<Index>& indices) {
       shape.push_back(count);
       strides.push_back(array.strides()[axis++] * (count > 1 ? slice->step : 1));
     } else if (const IndexArray* picks = std::get_if<IndexArray>(&index)) {
-      check_array(*picks, axis, array.shape()[axis]);
-      arrays.push_back(picks->indices);
-      array_axes.push_back(shape.size());
-      keep_axes(1);
+      check_array(*picks, array, axis);
+      const int first = shape.size();
+      arrays.push_back(*picks);
+      keep_axes(count_axes(*picks));
+      if (shape.size() == first) {
+        arrays.back().indices = expand_dims(picks->indices, {0});
+        add_axis();
+      }
+      array_axes = array_axes + Dims::range(first, shape.size());
     } else if (std::holds_alternative<NewAxis>(index)) {
-      shape.push_back(1);
-      strides.push_back(0);
+      add_axis();
     } else {
       keep_axes(skipped);
     }
@@ -113,8 +132,9 @@ Selection select(const Array& array, const std::vector<Index>& indices) {
 
   const Array view = array.view(shape, strides, offset);
   if (arrays.empty()) return {view};
-  if (advanced_are_adjacent(indices)) return {view, arrays, static_cast<int>(array_axes[0])};
-  return {moveaxis(view, array_axes, Dims::range(0, array_axes.size())), arrays, 0};
+  const int count = array_axes.size(), first = static_cast<int>(array_axes[0]);
+  if (advanced_are_adjacent(indices)) return {view, std::move(arrays), first, first + count};
+  return {moveaxis(view, array_axes, Dims::range(0, count)), std::move(arrays), 0, count};
 }
 
 }  // namespace clarray::ops

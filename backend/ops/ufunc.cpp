@@ -1,91 +1,20 @@
 #include "clarray/ufunc.h"
 
+#include "clarray/complex.h"
 #include "clarray/promotion.h"
-#include "dialect/spelling.h"
-#include "ops/builtin.h"
 #include "ops/casting.h"
+#include "ops/masks.h"
+#include "ops/ufunc_code.h"
 #include "runtime/fail.h"
-#include "runtime/kernel_files.h"
 
 namespace clarray {
 namespace {
 
 using ops::Passing;
 
-std::string_view code_for(const Ufunc& ufunc, Dtype dtype) {
-  if (dtype == Dtype::kBool) return ufunc.bool_code;
-  return is_float(dtype) ? ufunc.float_code : ufunc.integer_code;
-}
-
-bool returns_bool(const Ufunc& ufunc) {
-  return ufunc.rule != Ufunc::kSame && ufunc.rule != Ufunc::kDivision;
-}
-
-// The narrowest float that holds each operand, as in sqrt(int8) being float16.
-Dtype float_for(const std::vector<Operand>& operands, Dtype promoted) {
-  std::optional<Dtype> result;
-  for (const Operand& operand : operands) {
-    if (operand.is_weak() || operand.dtype() == Dtype::kBool) continue;
-    result = promote_types(result.value_or(Dtype::kFloat16), operand.dtype());
-  }
-  return std::min(result.value_or(float_holding(promoted)), default_float(device_of(operands)));
-}
-
-Dtype promoted_dtype(const Ufunc& ufunc, const std::vector<Operand>& operands) {
-  if (ufunc.rule == Ufunc::kLogical) return Dtype::kBool;
-  const Dtype promoted = result_type(operands);
-  if (code_for(ufunc, promoted) != Ufunc::kNext) return promoted;
-  if (ufunc.rule == Ufunc::kDivision) return default_float(device_of(operands));
-  return ufunc.integer_code != Ufunc::kNext ? Dtype::kInt8 : float_for(operands, promoted);
-}
-
-Dtype compute_dtype(const Ufunc& ufunc, const std::vector<Operand>& operands,
-                    const UfuncOptions& options) {
-  const bool forced = options.dtype && !returns_bool(ufunc);
-  if (options.dtype && !forced && *options.dtype != Dtype::kBool) {
-    fail<TypeError>("{}: the result is bool, not {}", ufunc.name, name_of(*options.dtype));
-  }
-  const Dtype dtype = forced ? *options.dtype : promoted_dtype(ufunc, operands);
-  const std::string_view code = code_for(ufunc, dtype);
-  if (code == Ufunc::kRefuse || code == Ufunc::kNext) {
-    std::string given;
-    for (const Operand& operand : operands) {
-      given.append(given.empty() ? "" : ", ").append(name_of(operand.dtype()));
-    }
-    fail<TypeError>("{} is not defined in {}, for operands ({}); use astype", ufunc.name,
-                    name_of(dtype), given);
-  }
-  if (ufunc.rule != Ufunc::kLogical && (forced || options.casting <= Casting::kSafe)) {
-    for (const Operand& operand : operands) {
-      ops::check_cast(ufunc.name, operand, dtype, options.casting);
-    }
-  }
-  return dtype;
-}
-
-std::string result_of(std::string_view code, Dtype dtype) {
-  if (dtype == Dtype::kBool) return dialect::cast(code, Dtype::kInt32, dtype);
-  return fmt::format("(T)({})", code);
-}
-
-const engine::BodyPtr& body_for(const Ufunc& ufunc, Dtype dtype, Dtype result) {
-  return ops::builtin_body(ops::typed_name(ufunc.name, dtype), [&] {
-    dialect::Body body;
-    if (!ufunc.helper_file.empty()) {
-      body.source = runtime::kernel_file(fmt::format("elementwise/{}", ufunc.helper_file));
-    }
-    body.source += "void NAME(";
-    for (int n = 0; n < ufunc.arity; ++n) {
-      body.source += fmt::format("T {}, ", "abc"[n]);
-      body.parameters.push_back({dtype, Passing::kInput});
-    }
-    const std::string_view code = code_for(ufunc, dtype);
-    body.source += fmt::format("{}* y, const clarray_site* site) {{ *y = {}; }}",
-                               dialect::value_type(result), result_of(code, result));
-    body.parameters.push_back({result, Passing::kOutput});
-    body.may_fault = code.find("site") != std::string_view::npos;
-    return ops::Recipe{dtype, body};
-  });
+const engine::BodyPtr& body_for(const Ufunc& ufunc, const UfuncLoop& loop) {
+  return ops::builtin_body(ops::typed_name(ufunc.name, loop.inputs[0]),
+                           [&] { return ops::ufunc_map(ufunc, loop); });
 }
 
 // Compares a signed integer with a uint64, which no dtype holds both of.
@@ -125,39 +54,114 @@ const engine::BodyPtr& comparison_body(const Ufunc& ufunc, std::vector<Operand>&
     const double value = operands[n].scalar()->to_double();
     operands[n] = static_cast<int>(value > other) - static_cast<int>(value < other);
     operands[1 - n] = 0;
-    return body_for(ufunc, Dtype::kInt8, Dtype::kBool);
+    return body_for(ufunc, *ufunc.loop_in(Dtype::kInt8));
   }
-  return body_for(ufunc, dtype, Dtype::kBool);
+  return body_for(ufunc, *ufunc.loop_in(dtype));
 }
 
-Array output_for(std::string_view op, const std::vector<Operand>& operands, Dtype dtype,
-                 const UfuncOptions& options) {
-  const Dims shape = broadcast_shape(op, operands);
-  if (!options.out) return {shape, dtype, device_of(operands)};
-  if (!broadcasts_to(shape, options.out->shape())) refuse_output(op, shape, *options.out);
-  ops::check_cast(op, dtype, options.out->dtype(), options.casting);
-  return *options.out;
+// What the operands, the mask and the outputs broadcast to. No output may be smaller.
+Dims shape_of_call(std::string_view op, const std::vector<Operand>& operands,
+                   const UfuncOptions& options) {
+  Dims shape = broadcast_shape(op, operands);
+  if (options.where) shape = broadcast_shapes(op, shape, options.where->shape());
+  const std::optional<Array>& out = options.out ? options.out : options.second_out;
+  if (!out) return shape;
+  if (!broadcasts_to(shape, out->shape())) refuse_output(op, shape, *out);
+  if (options.second_out && options.second_out->shape() != out->shape()) {
+    refuse_output(op, out->shape(), *options.second_out);
+  }
+  return out->shape();
 }
+
+// One call: checks it on construction, and `run` makes the results.
+class Call {
+ public:
+  Call(const Ufunc& ufunc, int result_count, std::vector<Operand> operands,
+       const UfuncOptions& options)
+      : ufunc_(ufunc),
+        options_(options),
+        loop_(ufunc.loop_for(operands, options)),
+        shape_(shape_of_call(ufunc.name, operands, options)),
+        device_(device_of(operands)),
+        operands_(std::move(operands)) {
+    if (result_count != ufunc.result_count() || (result_count == 1 && options.second_out)) {
+      fail<TypeError>("{} has {} result(s)", ufunc.name, ufunc.result_count());
+    }
+    ops::check_mask(ufunc.name, options.where);
+    if (options.casting == Casting::kUnsafe) drop_imaginary_parts();
+    if (&ufunc == &power && kind_of(loop_.inputs[0]) == Kind::kSigned) guard_exponent();
+  }
+
+  // Where the kernel writes result `n`. With a mask, that is a temporary, which fusion removes.
+  Array target(int n, const std::optional<Array>& out) const {
+    if (!out) return {shape_, loop_.outputs[n], device_};
+    ops::check_cast(ufunc_.name, loop_.outputs[n], out->dtype(), options_.casting);
+    return options_.where ? Array(shape_, out->dtype(), out->device()) : *out;
+  }
+
+  template <typename... Targets>
+  void run(const Targets&... targets) {
+    const engine::BodyPtr& body = ufunc_.rule == Ufunc::kComparison
+                                      ? comparison_body(ufunc_, operands_)
+                                      : body_for(ufunc_, loop_);
+    (operands_.emplace_back(targets), ...);
+    engine::submit(ufunc_.name, {body, shape_, std::move(operands_)});
+  }
+
+  Array result(Array target, const std::optional<Array>& out) const {
+    if (!options_.where) return target;
+    if (!out) return where(*options_.where, target, false);
+    ops::fill_where(ufunc_.name, *out, *options_.where, target);
+    return *out;
+  }
+
+ private:
+  void drop_imaginary_parts() {
+    if (is_complex(loop_.inputs[0]) || loop_.inputs[0] == Dtype::kBool) return;
+    for (Operand& operand : operands_) {
+      if (operand.array() != nullptr) {
+        operand = real(*operand.array());
+      } else if (is_complex(operand.dtype())) {
+        operand = Scalar(operand.scalar()->to_double()).to(real_dtype(operand.dtype()));
+      }
+    }
+  }
+
+  // An integer's exponent may be negative only where the mask leaves it out.
+  void guard_exponent() {
+    Operand& exponent = operands_[1];
+    if (options_.where) {
+      exponent = where(*options_.where, exponent, false);
+    } else if (exponent.scalar() != nullptr && exponent.scalar()->to_double() < 0 &&
+               shape_.product() > 0) {
+      fail<ValueError>("power: integers to negative integer powers are not allowed: exponent {}",
+                       to_string(*exponent.scalar()));
+    }
+  }
+
+  const Ufunc& ufunc_;
+  const UfuncOptions& options_;
+  UfuncLoop loop_;
+  Dims shape_;
+  int device_;
+  std::vector<Operand> operands_;
+};
 
 }  // namespace
 
 Array Ufunc::apply(std::vector<Operand> operands, const UfuncOptions& options) const {
-  if (operands.size() != static_cast<size_t>(arity)) {
-    fail<TypeError>("{} takes {} operands, not {}", name, arity, operands.size());
-  }
-  const Dtype dtype = compute_dtype(*this, operands, options);
-  const Dtype result = returns_bool(*this) ? Dtype::kBool : dtype;
-  Array out = output_for(name, operands, result, options);
-  if (this == &power && kind_of(dtype) == Kind::kSigned && out.size() > 0 &&
-      operands[1].scalar() != nullptr && operands[1].scalar()->to_double() < 0) {
-    fail<ValueError>("power: integers to negative integer powers are not allowed: exponent {}",
-                     to_string(*operands[1].scalar()));
-  }
-  const engine::BodyPtr& body =
-      rule == kComparison ? comparison_body(*this, operands) : body_for(*this, dtype, result);
-  operands.emplace_back(out);
-  engine::submit(name, {body, out.shape(), std::move(operands)});
-  return out;
+  Call call(*this, 1, std::move(operands), options);
+  Array target = call.target(0, options.out);
+  call.run(target);
+  return call.result(std::move(target), options.out);
+}
+
+std::pair<Array, Array> Ufunc::apply_pair(std::vector<Operand> operands,
+                                          const UfuncOptions& options) const {
+  Call call(*this, 2, std::move(operands), options);
+  const Array first = call.target(0, options.out), second = call.target(1, options.second_out);
+  call.run(first, second);
+  return {call.result(first, options.out), call.result(second, options.second_out)};
 }
 
 Array where(const Operand& condition, const Operand& a, const Operand& b) {
@@ -170,10 +174,13 @@ Array where(const Operand& condition, const Operand& a, const Operand& b) {
                          {dtype, Passing::kInput},
                          {dtype, Passing::kInput},
                          {dtype, Passing::kOutput}};
+    select.takes_complex = true;
     return ops::Recipe{dtype, select};
   });
-  Array out = output_for("where", {condition, a, b}, dtype, {});
-  engine::submit("where", {body, out.shape(), {condition, a, b, out}});
+  std::vector<Operand> operands = {condition, a, b};
+  Array out(broadcast_shape("where", operands), dtype, device_of(operands));
+  operands.emplace_back(out);
+  engine::submit("where", {body, out.shape(), std::move(operands)});
   return out;
 }
 

@@ -6,10 +6,12 @@ namespace {
 constexpr std::string_view kNext = Ufunc::kNext;
 constexpr std::string_view kRefuse = Ufunc::kRefuse;
 
+using Neutral = Ufunc::Neutral;
+
 }  // namespace
 
-#define CLARRAY_UFUNC(name, arity, rule, ...) \
-  const Ufunc name{#name, arity, Ufunc::rule, __VA_ARGS__};
+#define CLARRAY_UFUNC(name, doc, arity, rule, ...) \
+  const Ufunc name{#name, doc, arity, Ufunc::rule, __VA_ARGS__};
 #include "clarray/ufunc_table.inc"
 #undef CLARRAY_UFUNC
 

@@ -118,9 +118,14 @@ class Signature {
   }
 
   template <typename Source>
-  void submit(const Source& source, const Placeholders& placeholders,
-              engine::KernelCommand command) {
-    Translation& translation = translate(source, command.operands, placeholders);
+  void submit(const Source& source, const Placeholders& placeholders, engine::KernelCommand command,
+              bool needs_loop_shape = false) {
+    std::optional<int> loop_ndim;
+    if (needs_loop_shape) {
+      loop_ndim = command.shape.size();
+      command.operands.insert(command.operands.end(), command.shape.begin(), command.shape.end());
+    }
+    Translation& translation = translate(source, command.operands, placeholders, loop_ndim);
     const bool has_elements = command.shape.product() > 0;
     command.body = translation.body;
     command.is_untried = !translation.has_run;
@@ -136,7 +141,7 @@ class Signature {
 
   template <typename Source>
   Translation& translate(const Source& source, const std::vector<Operand>& arguments,
-                         const Placeholders& placeholders) {
+                         const Placeholders& placeholders, std::optional<int> loop_ndim) {
     const int device = device_of(arguments);
     const bool has_fp64 = runtime::device_info(device).fp64;
     std::vector<dialect::Argument> bound(arguments.size());
@@ -157,15 +162,16 @@ class Signature {
     if (!translation.body) {
       for (size_t n = 0; n < bound.size(); ++n) {
         engine::check_precision(name_, bound[n].parameter.dtype, device);
-        bound[n].name = parameters_[n].name;
+        bound[n].name = n < parameters_.size() ? parameters_[n].name : fmt::format("_ind {}", n);
       }
       translation.body = std::make_shared<dialect::Body>(
-          dialect::translate(source, {name_, std::move(bound), placeholders, has_fp64}));
+          dialect::translate(source, {name_, std::move(bound), placeholders, has_fp64, loop_ndim}));
     }
     return translation;
   }
 
   Dtype dtype_of(size_t n, const Placeholders& placeholders) const {
+    if (n >= parameters_.size()) return Dtype::kInt64;  // a length of the loop's shape
     const dialect::Declaration& parameter = parameters_[n];
     return parameter.dtype ? *parameter.dtype : placeholders.at(parameter.placeholder);
   }
@@ -190,10 +196,13 @@ class Signature {
 struct ElementwiseKernel::State {
   explicit State(const Definition& d)
       : signature(d.name, d.in_params, d.out_params, Passing::kInput),
-        source{d.operation, d.preamble, d.loop_prep, d.after_loop} {}
+        source{d.operation, d.preamble, d.loop_prep, d.after_loop,
+               dialect::parse_options(d.options)},
+        needs_loop_shape(dialect::may_need_loop_shape(source)) {}
 
   Signature signature;
   dialect::ElementwiseSource source;
+  bool needs_loop_shape;
 };
 
 ElementwiseKernel::ElementwiseKernel(const Definition& definition)
@@ -224,14 +233,21 @@ std::vector<Array> ElementwiseKernel::operator()(std::vector<Operand> arguments,
   if (size) shape = Dims{checked_size({*size}, Dtype::kBool)};
   std::vector<Array> outputs =
       signature.complete(arguments, placeholders, *shape, size.has_value());
-  signature.submit(state_->source, placeholders, {nullptr, *shape, std::move(arguments)});
+  signature.submit(state_->source, placeholders, {nullptr, *shape, std::move(arguments)},
+                   state_->needs_loop_shape);
   return outputs;
 }
 
 struct ReductionKernel::State {
   explicit State(const Definition& d)
       : signature(d.name, d.in_params, d.out_params, Passing::kUniform),
-        source{d.map_expr, d.reduce_expr, d.post_map_expr, d.identity, d.preamble, d.reduce_type} {}
+        source{d.map_expr,
+               d.reduce_expr,
+               d.post_map_expr,
+               d.identity,
+               d.preamble,
+               d.reduce_type,
+               dialect::parse_options(d.options)} {}
 
   Signature signature;
   dialect::ReductionSource source;

@@ -1,5 +1,7 @@
 #include "runtime/allocation.h"
 
+#include <algorithm>
+
 #include "clarray/error.h"
 #include "runtime/context.h"
 #include "runtime/fork.h"
@@ -12,9 +14,18 @@ Allocation::Allocation(int device, uint64_t bytes)
       bytes_(bytes),
       block_bytes_(pool_.block_bytes(bytes)) {}
 
+Allocation::Allocation(int device, std::unique_ptr<Block> imported)
+    : device_(device),
+      pool_(Context::of(device).pool()),
+      bytes_(imported->bytes),
+      block_bytes_(0),
+      block_(std::move(imported)) {}
+
 Allocation::~Allocation() {
-  // The pool may have been locked at the fork.
-  if (is_forked()) static_cast<void>(block_.release());
+  if (is_forked()) {  // their locks may have been held at the fork
+    static_cast<void>(block_.release());
+    static_cast<void>(sharing.release());
+  }
   free_block();
 }
 
@@ -23,7 +34,7 @@ uint64_t Allocation::address() {
   constexpr uint64_t kGap = 512;
   static std::atomic<uint64_t> next{uint64_t{1} << 62};
   if (uint64_t none = 0; bytes_ > 0 && address_ == none) {
-    address_.compare_exchange_strong(none, next.fetch_add(block_bytes_ + kGap));
+    address_.compare_exchange_strong(none, next.fetch_add(std::max(bytes_, block_bytes_) + kGap));
   }
   return address_;
 }

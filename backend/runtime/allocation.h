@@ -12,12 +12,14 @@ namespace clarray::runtime {
 
 struct Block;
 class Pool;
+struct Sharing;
 
 // Device memory that an array and its views share. It counts against the pool's limit while they
 // hold it, but takes a block only at its first use, so a temporary that fusion removes has none.
 class Allocation : public std::enable_shared_from_this<Allocation> {
  public:
   Allocation(int device, uint64_t bytes);
+  Allocation(int device, std::unique_ptr<Block> imported);  // which the pool does not count
   Allocation(const Allocation&) = delete;
   Allocation& operator=(const Allocation&) = delete;
   ~Allocation();
@@ -33,6 +35,7 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
   void hold();
   void let_go() noexcept;
   bool is_held() const { return holders_ > 0; }
+  bool has_views() const { return holders_ > source_holders_; }  // not only shelved dependants
 
   // A shelved array (engine/shelf.h) reserves nothing, and its block need not keep its value.
   // Change this only while holding it. `unshelve` gives false if there is no room, even with the
@@ -51,6 +54,10 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
 
   // While the host has the memory mapped, the engine keeps the device away from it.
   std::atomic<int> map_count{0};
+
+  // Another library has it too (runtime/sharing.h). `sharing` is set before the flag.
+  std::atomic<bool> is_shared{false};
+  std::unique_ptr<Sharing> sharing;
 
   // Something has written it; a command that was to write it never ran.
   std::atomic<bool> has_value{false}, is_spoiled{false};

@@ -20,6 +20,7 @@ namespace {
 
 thread_local int current_device_id = 0;
 thread_local std::vector<std::shared_ptr<Queue>> current_queues;  // by device; null is the default
+thread_local cl_context offered_context = nullptr;
 
 // Memory that the host shares is mapped, and only transfers too small to repay that are staged.
 constexpr size_t kStagingChunkBytes = size_t{2} << 20;
@@ -74,6 +75,7 @@ struct StopsOwnThreads {
 #endif
 
 cl::Context create_context(const cl::Device& device) {
+  if (offered_context != nullptr) return cl::Context(offered_context, true);
   cl_platform_id platform = nullptr;
   check(device.getInfo(CL_DEVICE_PLATFORM, &platform), "clGetDeviceInfo");
   const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
@@ -98,6 +100,23 @@ Context& Context::of(int device) {
   return per_device<Context>(device);
 }
 
+Context& Context::of(int device, const cl::Context& offered) {
+  struct Offer {
+    ~Offer() { offered_context = nullptr; }
+  } const until_return;
+  offered_context = offered.get();
+  return of(device);
+}
+
+Context* Context::find(const cl::Context& handle) {
+  if (!any_context_open) return nullptr;
+  const std::lock_guard lock(open_contexts().mutex);
+  for (Context* context : open_contexts().all) {
+    if (context->handle() == handle) return context;
+  }
+  return nullptr;
+}
+
 Context::Context(int device)
     : id_(device),
       info_(device_info(device)),
@@ -117,14 +136,25 @@ Context::Context(int device)
   any_context_open = true;
 }
 
+Queue& Context::add_queue(cl::CommandQueue handle) {
+  return queues_.emplace_back(id_, static_cast<int>(queues_.size()), handle_, device_,
+                              std::move(handle));
+}
+
+std::shared_ptr<Queue> Context::adopt_queue(const cl::CommandQueue& handle) {
+  const std::lock_guard lock(queues_mutex_);
+  const auto is_it = [&](const Queue& queue) { return queue.plain() == handle; };
+  const auto found = std::find_if(queues_.begin(), queues_.end(), is_it);
+  Queue& queue = found != queues_.end() ? *found : add_queue(handle);
+  queue.is_lent = true;
+  return {&queue, [](Queue*) {}};
+}
+
 std::shared_ptr<Queue> Context::lend_queue() {
   const std::lock_guard lock(queues_mutex_);
   const auto is_free = [](const Queue& queue) { return !queue.is_lent; };
   const auto found = std::find_if(queues_.begin(), queues_.end(), is_free);
-  Queue& queue =
-      found != queues_.end()
-          ? *found
-          : queues_.emplace_back(id_, static_cast<int>(queues_.size()), handle_, device_);
+  Queue& queue = found != queues_.end() ? *found : add_queue({});
   queue.is_lent = true;
   return {&queue, [](Queue* returned) { returned->is_lent = false; }};
 }
@@ -148,6 +178,7 @@ std::vector<Queue*> Context::queues() {
 
 void Context::finish() {
   for (Queue* queue : queues()) wait_for(queue->mark());
+  owners.drop_idle();
 }
 
 void Context::reclaim_memory() {

@@ -11,6 +11,7 @@
 #include "runtime/pool.h"
 #include "runtime/programs.h"
 #include "runtime/queue.h"
+#include "runtime/sharing.h"
 #include "runtime/staging.h"
 
 namespace clarray::runtime {
@@ -22,6 +23,13 @@ class Context {
   static Context& of(int device);
   explicit Context(int device);
 
+  // The same, but if the device has no context yet, it takes this one.
+  static Context& of(int device, const cl::Context& offered);
+
+  // Null unless a device has it.
+  static Context* find(const cl::Context& handle);
+
+  int id() const { return id_; }
   const DeviceInfo& info() const { return info_; }
   const cl::Context& handle() const { return handle_; }
   Pool& pool() { return pool_; }
@@ -33,6 +41,9 @@ class Context {
   const std::shared_ptr<Queue>& default_queue() const { return default_queue_; }
   std::vector<Queue*> queues();
 
+  // For an in-order queue of this context, which is then kept for good.
+  std::shared_ptr<Queue> adopt_queue(const cl::CommandQueue& handle);
+
   // The calling thread's queue on this device.
   const std::shared_ptr<Queue>& current_queue() const;
   void set_current_queue(std::shared_ptr<Queue> queue) const;
@@ -43,7 +54,11 @@ class Context {
   // Gives the driver back all the memory that no array needs. It waits, as `finish` does.
   void reclaim_memory();
 
+  Owners owners;
+
  private:
+  Queue& add_queue(cl::CommandQueue handle);
+
   int id_;
   const DeviceInfo& info_;
   cl::Device device_;

@@ -61,6 +61,12 @@ bool is_done(const cl::Event& event) {
   return status == CL_COMPLETE;
 }
 
+int64_t time_of(const cl::Event& event, cl_profiling_info moment) {
+  cl_ulong time = 0;
+  check(event.getProfilingInfo(moment, &time), "clGetEventProfilingInfo");
+  return static_cast<int64_t>(time);
+}
+
 void wait_for(const cl::Event& event) {
   if (!is_done(event)) {
     const Blocking blocking;

@@ -26,6 +26,8 @@ constexpr uint64_t kSpareParts = 32;
 constexpr uint64_t kLargeBytes = uint64_t{1} << 20;
 constexpr uint64_t kSlackParts = 8;
 
+thread_local uint64_t created_bytes = 0;
+
 // Eight classes to each doubling, so at most an eighth of a block is wasted. Since large classes
 // share their blocks, there can be 32 of those.
 uint64_t size_class(uint64_t bytes) {
@@ -203,18 +205,21 @@ std::unique_ptr<Block> Pool::create(uint64_t bytes) {
   if (is_out_of_memory(status) || status == CL_OUT_OF_RESOURCES) return nullptr;
   check(status, "clCreateBuffer");
   block->bytes = bytes;
+  created_bytes += bytes;
   return block;
 }
 
 void Pool::give_back(std::unique_ptr<Block> block) {
+  if (block->kind == Block::kImported) return;
   const std::lock_guard lock(mutex_);
   const uint64_t bytes = block->bytes;
   if (block->is_lent()) lent_.erase(block.get());
   block->borrower.reset();
   wanted_ -= block->wanted_bytes;
+  taken_ -= bytes;
+  if (block->kind == Block::kExported) return;
   block->freed_at = ++frees_;
   cached_[bytes].push_back(std::move(block));
-  taken_ -= bytes;
   cached_bytes_ += bytes;
   ++cached_blocks_;
   if (limit_ > 0) evict_down_to(limit_);  // it may have been lowered meanwhile
@@ -264,6 +269,8 @@ PoolUsage Pool::usage() {
   const uint64_t cached = total - std::min(total, used);
   return {used, cached, cached > 0 ? cached_blocks_ : 0, limit_};
 }
+
+uint64_t Pool::created_by_this_thread() { return created_bytes; }
 
 void Pool::fail_to_allocate(uint64_t bytes) {
   fail_for_room(fmt::format("cannot allocate {} bytes", bytes));

@@ -19,7 +19,11 @@ class Queue;
 
 // One OpenCL buffer.
 struct Block {
+  // Only the pool's own is ever used again, since another library may have retained the others.
+  enum Kind : uint8_t { kPooled, kExported, kImported };
+
   cl::Buffer buffer;
+  Kind kind = kPooled;
   uint64_t bytes = 0;
   uint64_t freed_at = 0;  // by the pool's count of frees
 
@@ -82,6 +86,7 @@ class Pool {
   void trim();
   void set_limit(uint64_t bytes);
   PoolUsage usage();
+  static uint64_t created_by_this_thread();  // bytes so far, in all pools
 
   // Throws OutOfMemoryError, saying that `what` and how much the arrays hold.
   [[noreturn]] void fail_for_room(const std::string& what);

@@ -11,6 +11,8 @@ namespace {
 // However small they are. The driver holds host memory for each.
 constexpr int kCommandsInBatch = 512;
 
+}  // namespace
+
 cl::CommandQueue create_command_queue(const cl::Context& context, const cl::Device& device,
                                       cl_command_queue_properties properties) {
   cl_int status = CL_SUCCESS;
@@ -24,28 +26,43 @@ void hold_back(const cl::CommandQueue& queue, const cl::Event& event) {
   check(queue.enqueueBarrierWithWaitList(&events), "clEnqueueBarrierWithWaitList");
 }
 
-}  // namespace
+cl::Event mark_end_of(const cl::CommandQueue& queue) {
+  cl::Event event;
+  check(queue.enqueueMarkerWithWaitList(nullptr, &event), "clEnqueueMarkerWithWaitList");
+  check(queue.flush(), "clFlush");  // or a wait for it might never end
+  return event;
+}
 
-Queue::Queue(int device, int number, const cl::Context& context, const cl::Device& handle)
+Queue::Queue(int device, int number, const cl::Context& context, const cl::Device& handle,
+             cl::CommandQueue given)
     : device_(device),
       number_(number),
       context_(context),
       device_handle_(handle),
-      plain_(create_command_queue(context, handle, 0)) {}
+      plain_(given.get() != nullptr ? std::move(given) : create_command_queue(context, handle, 0)) {
+}
 
-void Queue::set_timed(bool is_timed) {
-  if (is_timed == is_timed_) return;
+const cl::CommandQueue& Queue::timed() {
   if (timed_.get() == nullptr) {
     timed_ = create_command_queue(context_, device_handle_, CL_QUEUE_PROFILING_ENABLE);
   }
-  hold_back(is_timed ? timed_ : plain_, mark());
+  return timed_;
+}
+
+void Queue::set_timed(bool is_timed) {
+  if (is_timed == is_timed_) return;
+  hold_back(is_timed ? timed() : plain_, mark());
   is_timed_ = is_timed;
 }
 
-cl::Event Queue::mark() {
-  cl::Event event;
-  check(handle().enqueueMarkerWithWaitList(nullptr, &event), "clEnqueueMarkerWithWaitList");
-  flush();  // or a wait for it might never end
+cl::Event Queue::mark() { return mark_end_of(handle()); }
+
+// The twin takes only this marker, since other threads use `handle` with no lock.
+cl::Event Queue::mark_with_time() {
+  if (is_timed_) return mark();
+  hold_back(timed(), mark());  // NVIDIA gives no time to a marker that has a wait list
+  cl::Event event = mark_end_of(timed());
+  wait(event);
   return event;
 }
 

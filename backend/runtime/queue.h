@@ -6,14 +6,23 @@
 
 namespace clarray::runtime {
 
+cl::CommandQueue create_command_queue(const cl::Context& context, const cl::Device& device,
+                                      cl_command_queue_properties properties);
+
+// As `Queue::mark` and `Queue::wait`, for any queue.
+cl::Event mark_end_of(const cl::CommandQueue& queue);
+void hold_back(const cl::CommandQueue& queue, const cl::Event& event);
+
 // An in-order command queue.
 class Queue {
  public:
-  Queue(int device, int number, const cl::Context& context, const cl::Device& handle);
+  Queue(int device, int number, const cl::Context& context, const cl::Device& handle,
+        cl::CommandQueue given = {});  // a new one, if that is null
 
   int device() const { return device_; }
   int number() const { return number_; }  // among the device's queues
   const cl::CommandQueue& handle() const { return is_timed_ ? timed_ : plain_; }
+  const cl::CommandQueue& plain() const { return plain_; }  // the one that other libraries know
 
   // Moves later commands to a twin whose events carry times, or back. Timing slows some drivers
   // down, and cannot be switched on for a queue that exists. Not thread-safe with itself.
@@ -21,6 +30,7 @@ class Queue {
 
   // An event that completes after everything enqueued so far.
   cl::Event mark();
+  cl::Event mark_with_time();  // not thread-safe with `set_timed`
 
   // Holds back later commands until `event` completes.
   void wait(const cl::Event& event);
@@ -35,9 +45,11 @@ class Queue {
 
   void flush();
 
-  std::atomic<bool> is_lent{false};  // to a stream
+  std::atomic<bool> is_lent{false};  // to a stream; for good, if it is a user's own
 
  private:
+  const cl::CommandQueue& timed();
+
   int device_, number_;
   const cl::Context& context_;
   const cl::Device& device_handle_;

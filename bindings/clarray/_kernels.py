@@ -8,11 +8,12 @@ from clarray._core import ndarray
 from clarray.cuda.stream import Stream, using
 
 
-def _refuse_macro_options(options: Sequence[str]) -> None:
-    """Compiler options are CUDA's, and only those that define a macro could change the meaning."""
-    for option in options.split() if isinstance(options, str) else options:
-        if option.startswith(("-D", "-U", "--define-macro", "--undefine-macro")):
-            raise NotImplementedError(f"put {option!r} in the preamble as a #define or #undef")
+def option_list(options: Sequence[str]) -> list[str]:
+    """A kernel's compiler options, which may also come as one string."""
+    words = options.split() if isinstance(options, str) else list(options)
+    if not all(isinstance(word, str) for word in words):
+        raise TypeError(f"a kernel's options must be strings, not {options!r}")
+    return words
 
 
 class _Kernel:
@@ -20,11 +21,11 @@ class _Kernel:
 
     _make: ClassVar[Any]
 
-    def __init__(self, **definition: str) -> None:
+    def __init__(self, options: Sequence[str], **definition: str) -> None:
         for part, text in definition.items():
             if not isinstance(text, str):
                 raise TypeError(f"a kernel's {part} must be a string, not {text!r}")
-        self._definition = [text.encode() for text in definition.values()]
+        self._definition = [*(text.encode() for text in definition.values()), option_list(options)]
         self._kernel = self._make(*self._definition)
         self.name = self.__name__ = definition["name"]
         self.nin: int = self._kernel.nin
@@ -61,8 +62,8 @@ class ElementwiseKernel(_Kernel):
         loop_prep: str = "",
         after_loop: str = "",
     ) -> None:
-        _refuse_macro_options(options)
         super().__init__(
+            options,
             in_params=in_params,
             out_params=out_params,
             operation=operation,
@@ -83,6 +84,8 @@ class ElementwiseKernel(_Kernel):
         stream: Stream | None = None,
         block_size: int | None = None,
     ) -> Any:
+        if block_size is not None and block_size <= 0:
+            raise ValueError(f"{self.name}: block_size must be positive, not {block_size}")
         if stream is not None:
             with stream:
                 return self(*args, size=size)
@@ -111,8 +114,8 @@ class ReductionKernel(_Kernel):
         preamble: str = "",
         options: Sequence[str] = (),
     ) -> None:
-        _refuse_macro_options(options)
         super().__init__(
+            options,
             in_params=in_params,
             out_params=out_params,
             map_expr=map_expr,

@@ -2,40 +2,31 @@
 
 import operator
 from collections.abc import Iterator
+from types import GenericAlias
 from typing import Any, NoReturn
 
 import numpy
 from numpy.typing import DTypeLike, NDArray
 
-from clarray import _core
+from clarray import _core, cupyx
+from clarray._array_api import array_namespace
+from clarray._array_function import array_function
 from clarray._core import ndarray
-from clarray._creation import Shape, empty, zeros_like
-from clarray._exchange import array, asarray, asnumpy
+from clarray._flags import Flags
+from clarray._routines import (
+    assignment,
+    complex_parts,
+    dlpack,
+    files,
+    products,
+    rounding,
+    selection,
+)
+from clarray._routines.conversion import Device, array, asanyarray, asarray, asnumpy
+from clarray._routines.creation import Shape, empty, empty_like
+from clarray._ufuncs import array_ufunc
 from clarray.cuda.memory import Memory, MemoryPointer
 from clarray.cuda.stream import Stream, using
-
-
-class Flags:
-    """An array's layout, as attributes or by NumPy's keys."""
-
-    _KEYS = ("C_CONTIGUOUS", "F_CONTIGUOUS", "OWNDATA", "WRITEABLE")
-
-    def __init__(self, a: ndarray) -> None:
-        self._array = a
-
-    c_contiguous = contiguous = property(lambda self: self._array._c_contiguous)
-    f_contiguous = property(lambda self: self._array._f_contiguous)
-    forc = property(lambda self: self.c_contiguous or self.f_contiguous)
-    owndata = property(lambda self: self._array.base is None)
-    writeable = property(lambda self: self._array._writeable)
-
-    def __getitem__(self, key: str) -> bool:
-        if key not in self._KEYS:
-            raise KeyError(key)
-        return bool(getattr(self, key.lower()))
-
-    def __repr__(self) -> str:
-        return "\n".join(f"  {key} : {self[key]}" for key in self._KEYS)
 
 
 def _new(
@@ -46,16 +37,32 @@ def _new(
     strides: Shape | None = None,
     order: str = "C",
 ) -> ndarray:
-    if memptr is None:
-        if strides is not None:
-            raise ValueError("ndarray: `strides` needs `memptr`")
-        return empty(shape, dtype, order)
+    """An array whose elements are not set, or a view of the memory at `memptr`."""
+    if memptr is None and strides is None:
+        return _core.construct(cls, empty(shape, dtype, order), None)
     dtype = _core.to_dtype(dtype)
+    if memptr is None:
+        memptr = empty(shape, dtype, order).data
     if strides is None:
         lengths = numpy.atleast_1d(shape).tolist()
-        step = 1 if order in "Ff" else -1
+        step = 1 if order in ("F", "f") else -1
         strides = (dtype.itemsize * numpy.cumprod([1, *lengths[::step]]))[:-1][::step].tolist()
-    return _core.view_bytes(memptr.mem.array, shape, dtype, strides, memptr.ptr - memptr.mem.ptr)
+    owner = memptr.mem.array
+    try:
+        view = _core.view_bytes(owner, shape, dtype, strides, memptr.ptr - memptr.mem.ptr)
+    except ValueError as error:
+        raise ValueError(f"ndarray() with strides {strides}: {error}") from None
+    return view if cls is type(view) else view.view(cls)
+
+
+def _finalize(self: ndarray, obj: ndarray | None, /) -> None:
+    """Called for each new instance of a subclass, with the array that it comes from, if any."""
+
+
+def _to_device(self: ndarray, device: Device, /, *, stream: Stream | None = None) -> ndarray:
+    """The array itself if it is on `device`, and otherwise a copy there."""
+    with using(stream):
+        return asanyarray(self, device=device)
 
 
 def _set(self: ndarray, arr: NDArray[Any], stream: Stream | None = None) -> None:
@@ -66,10 +73,64 @@ def _set(self: ndarray, arr: NDArray[Any], stream: Stream | None = None) -> None
         _core.set_from_host(self, arr)
 
 
-def _item(self: ndarray) -> Any:
+def _item(self: ndarray, *index: Any) -> Any:
+    """The only element as a Python number, or the one at a flat or a full index."""
+    if len(index) == 1 and isinstance(index[0], tuple):
+        index = index[0]
+    if len(index) == 1:
+        self = self.flat[operator.index(index[0])]
+    elif index:
+        if len(index) != self.ndim:
+            raise ValueError(f"item: {len(index)} indices do not fit shape {self.shape}")
+        self = self[tuple(map(operator.index, index))]
     if self.size != 1:
         raise ValueError(f"only an array of one element is a scalar, not one of shape {self.shape}")
     return _core.to_host(self).item()
+
+
+def _tolist(self: ndarray) -> Any:
+    """The elements as Python numbers in nested lists."""
+    return asnumpy(self).tolist()
+
+
+def _tobytes(self: ndarray, order: Any = "C") -> bytes:
+    """The elements' raw bytes, in C or Fortran order."""
+    return asnumpy(self, order="A").tobytes(order)
+
+
+def _compress(
+    self: ndarray, condition: Any, axis: int | None = None, out: ndarray | None = None
+) -> ndarray:
+    """The entries of an axis, or the flat elements, where a vector is true."""
+    return selection.compress(condition, self, axis, out)
+
+
+def _put(self: ndarray, indices: Any, values: Any, mode: str | None = None) -> None:
+    """Writes `values`, repeated as needed, at flat indices, which may "wrap" or "clip"."""
+    assignment.put(self, indices, values, mode)
+
+
+def _set_flat(self: ndarray, values: Any) -> None:
+    self.flat[...] = values
+
+
+def _swap_bytes(numbers: ndarray) -> Any:
+    """Swaps neighbouring bytes, then pairs of them, and so on, in one fused chain."""
+    bits = 8 * numbers.itemsize
+    words: Any = numbers.view(f"uint{bits}", ndarray)
+    for width in (width for width in (8, 16, 32) if width < bits):
+        low_halves = (2**bits - 1) // (2**width + 1)
+        words = ((words & low_halves) << width) | ((words >> width) & low_halves)
+    return words.view(numbers.dtype)
+
+
+def _byteswap(self: ndarray, inplace: bool = False) -> ndarray:
+    """Reverses the bytes of each number, or each part of a complex one, in a copy or in place."""
+    result = self if inplace else empty_like(self, order="A")
+    result.real = _swap_bytes(self.real)
+    if self.dtype.kind == "c":
+        result.imag = _swap_bytes(self.imag)
+    return result
 
 
 def _as_scalar(self: ndarray) -> Any:
@@ -102,22 +163,47 @@ def _refuse_conversion(self: ndarray, dtype: object = None, copy: object = None)
     raise TypeError("a device array is never converted to a NumPy array implicitly; call .get()")
 
 
+def _reduce(self: ndarray) -> tuple[Any, ...]:
+    if type(self) is ndarray:
+        return array, (asnumpy(self, order="A"),)
+    return operator.methodcaller("view", type(self)), (self.view(ndarray),)
+
+
 def _deepcopy(self: ndarray, memo: object) -> ndarray:
     return self.copy("K")
 
 
 _MEMBERS = {
     "__new__": staticmethod(_new),
+    "__array_finalize__": _finalize,
+    "to_device": _to_device,
     "get": asnumpy,
     "set": _set,
     "item": _item,
-    "tolist": lambda self: asnumpy(self).tolist(),
-    "tobytes": lambda self, order="C": asnumpy(self, order="A").tobytes(order),
-    "conj": lambda self: self,
+    "tolist": _tolist,
+    "tobytes": _tobytes,
+    "tofile": files.tofile,
+    "dump": files.dump,
+    "dumps": files.dumps,
+    "byteswap": _byteswap,
+    "take": selection.take,
+    "put": _put,
+    "choose": selection.choose,
+    "conj": complex_parts.conjugate,
+    "conjugate": complex_parts.conjugate,
+    "round": rounding.around,
+    "scatter_max": cupyx.scatter_max,
+    "scatter_min": cupyx.scatter_min,
+    "trace": products.trace,
+    "compress": _compress,
+    "flat": property(assignment.flatiter, _set_flat),
     "flags": property(Flags),
-    "data": property(lambda self: MemoryPointer(Memory(self), self._byte_offset)),
-    "real": property(lambda self: self),
-    "imag": property(zeros_like),
+    "data": property(
+        lambda self: MemoryPointer(Memory(self), self._byte_offset),
+        doc="The place of the first element in its allocation.",
+    ),
+    "real": property(_core.real, complex_parts.set_real),
+    "imag": property(_core.imag, complex_parts.set_imag),
     "__bool__": _bool,
     "__int__": lambda self: int(_as_scalar(self)),
     "__float__": lambda self: float(_as_scalar(self)),
@@ -129,12 +215,18 @@ _MEMBERS = {
     "__repr__": lambda self: repr(asnumpy(self)),
     "__str__": lambda self: str(asnumpy(self)),
     "__format__": lambda self, spec: format(asnumpy(self), spec),
-    "__reduce__": lambda self: (array, (asnumpy(self, order="A"),)),
+    "__reduce__": _reduce,
+    "__bytes__": _tobytes,
+    "__class_getitem__": classmethod(GenericAlias),
     "__copy__": lambda self: self.copy("K"),
     "__deepcopy__": _deepcopy,
+    "__dlpack__": dlpack.export,
+    "__dlpack_device__": dlpack.dlpack_device,
+    "toDlpack": dlpack.to_dlpack,
+    "__array_namespace__": array_namespace,
+    "__array_function__": array_function,
     "__array__": _refuse_conversion,
-    # NumPy's operators then defer to ours, and its ufuncs refuse instead of converting.
-    "__array_ufunc__": None,
+    "__array_ufunc__": array_ufunc,
     "__array_priority__": 100,
 }
 

@@ -22,14 +22,21 @@ void bind_controls(py::module_& module) {
       "flush", [] { flush(); }, "Launches the ops that are waiting, and does not wait for them.");
   module.def("compile_count", [] { return compile_count(); });
 
-  py::class_<Profile>(module, "Profile").def(py::init<>()).def("stop", [](Profile& profile) {
-    py::list rows;
-    for (const ProfileEntry& entry : profile.stop()) {
-      rows.append(
-          py::make_tuple(entry.name, entry.ops, entry.stream, entry.start_ns, entry.duration_ns));
-    }
-    return rows;
-  });
+  py::class_<Profile>(module, "Profile")
+      .def(py::init<>())
+      .def("count", &Profile::count)
+      .def("stop", [](Profile& profile) {
+        py::list rows;
+        for (const ProfileEntry& entry : profile.stop()) {
+          rows.append(py::make_tuple(entry.name, entry.ops, entry.stream, entry.start_ns,
+                                     entry.duration_ns));
+        }
+        return rows;
+      });
+
+  py::class_<Timestamp>(module, "Timestamp")
+      .def(py::init<int>())
+      .def("seconds_since", &Timestamp::seconds_since);
 
   module.def("tune", [](double seconds, std::function<void(double, std::string_view)> progress) {
     constexpr const char* kOutcomes[] = {"kept", "slower", "wrong", "failed"};

@@ -7,6 +7,7 @@
 #include "clarray/manipulation.h"
 #include "clarray/promotion.h"
 #include "clarray/transfer.h"
+#include "complex_parts.h"
 
 namespace clarray::python {
 namespace {
@@ -17,6 +18,7 @@ struct Numpy {
     const py::module_ numpy = py::module_::import("numpy");
     generic = py::object(numpy.attr("generic")).release();
     asarray = py::object(numpy.attr("asarray")).release();
+    count_nonzero = py::object(numpy.attr("count_nonzero")).release();
     for (const DtypeInfo& info : kDtypes) {
       py::dtype dtype{std::string(info.name)};
       scalar_types[ordinal(info.dtype)] = py::object(dtype.attr("type")).release();
@@ -24,7 +26,7 @@ struct Numpy {
     }
   }
 
-  py::handle generic, asarray;
+  py::handle generic, asarray, count_nonzero;
   std::array<py::handle, kDtypes.size()> dtypes, scalar_types;
 };
 
@@ -59,13 +61,22 @@ bool holds(py::handle object, Test test, int depth = kMaxNdim) {
                                   [&](PyObject* item) { return holds(item, test, depth - 1); });
 }
 
+bool is_wrapper(py::handle object) {
+  static PyObject* const kName = PyUnicode_InternFromString("__cupy_get_ndarray__");
+  PyObject* const raw = object.ptr();
+  if (PyFloat_Check(raw) || PyLong_Check(raw) || Py_TYPE(raw) == ndarray_type) return false;
+  return PyObject_HasAttr(raw, kName) != 0;
+}
+
 bool holds_device_array(py::handle object) {
-  return holds(object, [](py::handle item) { return as_ndarray(item) != nullptr; });
+  return holds(object,
+               [](py::handle item) { return as_ndarray(item) != nullptr || is_wrapper(item); });
 }
 
 bool holds_only_python_numbers(py::handle object) {
   return !holds(object, [](py::handle item) {
-    return !PyFloat_CheckExact(item.ptr()) && !PyLong_Check(item.ptr());
+    return !PyFloat_CheckExact(item.ptr()) && !PyLong_Check(item.ptr()) &&
+           !PyComplex_CheckExact(item.ptr());
   });
 }
 
@@ -98,9 +109,16 @@ std::optional<Scalar> try_scalar(py::handle object) {
   if (PyLong_Check(raw)) return from_python_int(object);
   if (!PyFloat_CheckExact(raw) && py::isinstance(object, numpy().generic)) {
     const Dtype dtype = to_dtype(py::type::handle_of(object));
-    return try_scalar(object.attr("item")())->to(dtype);
+    // `item` is several times slower, since it makes an array first.
+    const auto number = py::reinterpret_borrow<py::object>(object);
+    if (is_float(dtype)) return Scalar(static_cast<double>(py::float_(number))).to(dtype);
+    if (is_integer(dtype)) return from_python_int(py::int_(number)).to(dtype);
+    return try_scalar(number.attr("item")())->to(dtype);
   }
   if (PyFloat_Check(raw)) return PyFloat_AS_DOUBLE(raw);
+  if (PyComplex_Check(raw)) {
+    return Scalar::complex(PyComplex_RealAsDouble(raw), PyComplex_ImagAsDouble(raw));
+  }
   return std::nullopt;
 }
 
@@ -137,13 +155,14 @@ Index to_index(py::handle object, int device) {
   if (raw == Py_None) return NewAxis{};
   if (raw == Py_Ellipsis) return Ellipsis{};
   if (PyLong_CheckExact(raw)) return to_integer(object, PyExc_IndexError);
-  if (as_ndarray(object) != nullptr || is_host_sequence(object) || is_bool(object)) {
+  if (as_ndarray(object) != nullptr || is_host_sequence(object) || is_bool(object) ||
+      is_wrapper(object)) {
     return to_index_array(object, device);
   }
   if (PyIndex_Check(raw) != 0) return to_integer(object, PyExc_IndexError);
-  throw IndexError(
-      fmt::format("only integers, slices, ..., None and integer arrays are valid indices, not {}",
-                  text_of(object)));
+  throw IndexError(fmt::format(
+      "only integers, slices, ..., None, integer arrays and masks are valid indices, not {}",
+      text_of(object)));
 }
 
 Array stack_items(py::handle list, std::optional<Dtype> dtype, int device, int depth) {
@@ -160,6 +179,11 @@ Array stack_items(py::handle list, std::optional<Dtype> dtype, int device, int d
 }  // namespace
 
 void load_numpy() { numpy(); }
+
+py::object unwrap(py::handle object) {
+  if (!is_wrapper(object)) return py::reinterpret_borrow<py::object>(object);
+  return to_held(object.attr("__cupy_get_ndarray__")()).object();
+}
 
 Held to_held(py::handle object) {
   NdarrayObject* ndarray = as_ndarray(object);
@@ -185,13 +209,30 @@ Dtype to_dtype(py::handle object) {
   if (object.is_none() || object.ptr() == reinterpret_cast<PyObject*>(&PyFloat_Type)) {
     return default_float();
   }
+  if (object.ptr() == reinterpret_cast<PyObject*>(&PyComplex_Type)) {
+    return complex_holding(default_float());
+  }
   const py::dtype dtype = py::dtype::from_args(py::reinterpret_borrow<py::object>(object));
-  const size_t kind = std::string_view("buif").find(dtype.kind());  // in the order of Kind
+  const size_t kind = std::string_view("buifc").find(dtype.kind());  // in the order of Kind
   if (kind != std::string_view::npos) {
     if (const auto found = find_dtype(static_cast<Kind>(kind), dtype.itemsize())) return *found;
   }
-  throw TypeError(fmt::format("clarray has no {}: it takes bool, integers, and float16 to float64",
-                              text_of(dtype)));
+  throw TypeError(fmt::format(
+      "clarray has no {}: it takes bool, integers, float16 to float64, complex64 and complex128",
+      text_of(dtype)));
+}
+
+Dtype to_native_dtype(py::handle object) {
+  const bool may_be_swapped = py::isinstance<py::str>(object) || py::isinstance<py::dtype>(object);
+  if (may_be_swapped) {
+    const py::dtype dtype = py::dtype::from_args(py::reinterpret_borrow<py::object>(object));
+    if (dtype.byteorder() == (PY_LITTLE_ENDIAN ? '>' : '<')) {
+      throw ValueError(
+          fmt::format("device arrays have the native byte-order, and not that of {}; see byteswap",
+                      text_of(dtype)));
+    }
+  }
+  return to_dtype(object);
 }
 
 py::object from_dtype(Dtype dtype) {
@@ -206,6 +247,7 @@ bool has_length(py::handle object) {
 }
 
 Dims to_dims(py::handle object) {
+  if (object.is_none()) throw TypeError("expected integers, not None. Use () for a 0-d shape");
   if (!has_length(object)) return {to_dim(object)};
   Dims dims;
   for (const py::handle item : object) dims.push_back(to_dim(item));
@@ -246,7 +288,9 @@ Casting to_casting(py::handle object) {
 }
 
 Scalar to_scalar(py::handle object) {
-  if (const std::optional<Scalar> scalar = try_scalar(object)) return *scalar;
+  if (const std::optional<Scalar> scalar = try_scalar(object);
+      scalar && !is_complex(scalar->dtype()))
+    return *scalar;
   if (as_ndarray(object) != nullptr || py::isinstance<py::array>(object)) {
     return to_scalar(object.attr("item")());
   }
@@ -257,7 +301,7 @@ std::optional<Operand> try_operand(py::handle object) {
   if (const NdarrayObject* ndarray = as_ndarray(object)) return ndarray->array;
   if (const std::optional<Scalar> scalar = try_scalar(object)) return *scalar;
   if (is_host_sequence(object)) refuse(object);
-  if (PyComplex_Check(object.ptr())) throw TypeError("clarray has no complex numbers");
+  if (is_wrapper(object)) return to_array(unwrap(object));
   return std::nullopt;
 }
 
@@ -272,13 +316,15 @@ Array from_data(py::handle object, std::optional<Dtype> dtype, int device) {
   if (const NdarrayObject* ndarray = as_ndarray(object)) {
     const Array& array = ndarray->array;
     const Array here = array.device() == device ? array : to_device(array, device);
+    if (dtype) warn_if_discarding(here.dtype(), *dtype);
     return dtype && *dtype != here.dtype() ? astype(here, *dtype) : here;
   }
+  if (is_wrapper(object)) return from_data(unwrap(object), dtype, device);
   if (holds_device_array(object)) return stack_items(object, dtype, device, kMaxNdim);
   const py::array host = numpy().asarray(object, dtype);
   Dtype stored = to_dtype(host.dtype());
-  if (!dtype && stored == Dtype::kFloat64 && holds_only_python_numbers(object)) {
-    stored = default_float(device);
+  if (!dtype && real_dtype(stored) == Dtype::kFloat64 && holds_only_python_numbers(object)) {
+    stored = is_complex(stored) ? complex_holding(default_float(device)) : default_float(device);
   }
   Array array(to_dims(host.attr("shape")), stored, device);
   upload_host_array(array, host);
@@ -291,8 +337,10 @@ void upload_host_array(const Array& destination, py::handle host) {
 }
 
 Operand to_assigned(py::handle object, const Array& destination) {
-  if (!is_host_sequence(object)) return to_operand(object);
-  return from_data(object, destination.dtype(), destination.device());
+  if (is_host_sequence(object)) return from_data(object, destination.dtype(), destination.device());
+  Operand value = to_operand(object);
+  if (!value.is_weak()) warn_if_discarding(value.dtype(), destination.dtype());
+  return value;
 }
 
 IndexArray to_index_array(py::handle object, int device) {
@@ -302,13 +350,16 @@ IndexArray to_index_array(py::handle object, int device) {
   if (host.size() == 0 && !py::isinstance<py::array>(object)) host = numpy().asarray(host, "int64");
   const char kind = host.dtype().kind();
   if (std::string_view("buif").find(kind) == std::string_view::npos) {
-    throw IndexError(fmt::format("indices must be 64-bit integers, not {}", text_of(host.dtype())));
+    throw IndexError(
+        fmt::format("arrays used as indices must hold bools or 64-bit integers, not {}",
+                    text_of(host.dtype())));
   }
   IndexArray index{from_data(host, std::nullopt, device)};
   if (is_integer(index.indices.dtype()) && host.size() > 0) {
     index.range = {to_integer(host.attr("min")(), PyExc_IndexError),
                    to_integer(host.attr("max")(), PyExc_IndexError)};
   }
+  if (kind == 'b') index.count = numpy().count_nonzero(host).cast<int64_t>();
   return index;
 }
 

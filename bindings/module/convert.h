@@ -21,9 +21,13 @@ struct Integer {
 // Call this as the module loads. It lets go of the GIL, so racing first uses could deadlock.
 void load_numpy();
 
+// The array that an object gives through CuPy's `__cupy_get_ndarray__`, or else the object itself.
+py::object unwrap(py::handle object);
+
 Held to_held(py::handle object);
 Integer to_one_integer(py::handle object);
-Dtype to_dtype(py::handle object);  // `float` and None are the device's default float
+Dtype to_dtype(py::handle object);         // `float` and None are the device's default float
+Dtype to_native_dtype(py::handle object);  // for where the order of the bytes would show
 py::object from_dtype(Dtype dtype);
 Dims to_dims(py::handle object);     // an integer or a sequence of them
 bool has_length(py::handle object);  // not so for a number or a 0-d array
@@ -57,7 +61,7 @@ class Out {
   explicit Out(py::handle object);
 
   std::optional<Array> array() const { return held_ ? std::optional(**held_) : std::nullopt; }
-  py::object result(Array array) const { return held_ ? held_->object() : wrap(std::move(array)); }
+  ArrayObject result(Array array) const { return held_ ? held_->object() : wrap(std::move(array)); }
 
  private:
   std::optional<Held> held_;
@@ -70,9 +74,8 @@ inline Out to_out(py::handle object) { return Out(object); }
 template <typename T, T (*kConvert)(py::handle)>
 class Caster {
  public:
-  static constexpr auto name = py::detail::const_name("object");  // NOLINT: pybind11's name
   template <typename U>
-  using cast_op_type = py::detail::movable_cast_op_type<U>;  // NOLINT: likewise
+  using cast_op_type = py::detail::movable_cast_op_type<U>;  // NOLINT: pybind11's name
 
   bool load(py::handle source, bool /*convert*/) {
     value_.emplace(kConvert(source));
@@ -89,26 +92,38 @@ class Caster {
 
 namespace pybind11::detail {
 
-#define CLARRAY_FROM_PYTHON(Type, convert) \
-  template <>                              \
-  struct type_caster<Type> : clarray::python::Caster<Type, clarray::python::convert>
+// `annotation` is the type's name in signatures, and so in the stubs.
+#define CLARRAY_CASTER(Type, annotation, from_python, ...)                                 \
+  template <>                                                                              \
+  struct type_caster<Type> : clarray::python::Caster<Type, clarray::python::from_python> { \
+    static constexpr auto name = annotation; /* NOLINT: pybind11's name */                 \
+    __VA_ARGS__                                                                            \
+  }
 #define CLARRAY_TO_PYTHON(Type, convert)                               \
   static handle cast(const Type& value, return_value_policy, handle) { \
     return clarray::python::convert(value).release();                  \
   }
 
-CLARRAY_FROM_PYTHON(clarray::Array, to_array){CLARRAY_TO_PYTHON(clarray::Array, wrap)};
-CLARRAY_FROM_PYTHON(clarray::Dtype, to_dtype){CLARRAY_TO_PYTHON(clarray::Dtype, from_dtype)};
-CLARRAY_FROM_PYTHON(clarray::Dims, to_dims){CLARRAY_TO_PYTHON(clarray::Dims, from_dims)};
-CLARRAY_FROM_PYTHON(clarray::Order, to_order){};
-CLARRAY_FROM_PYTHON(clarray::Casting, to_casting){};
-CLARRAY_FROM_PYTHON(clarray::Scalar, to_scalar){};
-CLARRAY_FROM_PYTHON(clarray::Operand, to_operand){};
-CLARRAY_FROM_PYTHON(clarray::python::Integer, to_one_integer){};
-CLARRAY_FROM_PYTHON(clarray::python::Held, to_held){};
-CLARRAY_FROM_PYTHON(clarray::python::Out, to_out){};
+CLARRAY_CASTER(clarray::Array, const_name("ndarray"), to_array,
+               CLARRAY_TO_PYTHON(clarray::Array, wrap));
+CLARRAY_CASTER(clarray::Dtype, io_name("DTypeLike", "Dtype"), to_dtype,
+               CLARRAY_TO_PYTHON(clarray::Dtype, from_dtype));
+CLARRAY_CASTER(clarray::Dims, io_name("Shape", "tuple[int, ...]"), to_dims,
+               CLARRAY_TO_PYTHON(clarray::Dims, from_dims));
+CLARRAY_CASTER(clarray::Order, const_name("str | None"), to_order, );
+CLARRAY_CASTER(clarray::Casting, const_name("str"), to_casting, );
+CLARRAY_CASTER(clarray::Scalar, const_name("Number"), to_scalar, );
+CLARRAY_CASTER(clarray::Operand, const_name("Operand"), to_operand, );
+CLARRAY_CASTER(clarray::python::Integer, const_name("SupportsIndex"), to_one_integer, );
+CLARRAY_CASTER(clarray::python::Held, const_name("ndarray"), to_held, );
+CLARRAY_CASTER(clarray::python::Out, const_name("ndarray | None"), to_out, );
 
-#undef CLARRAY_FROM_PYTHON
+template <>
+struct handle_type_name<clarray::python::ArrayObject> {
+  static constexpr auto name = const_name("ndarray");  // NOLINT: pybind11's name
+};
+
+#undef CLARRAY_CASTER
 #undef CLARRAY_TO_PYTHON
 
 }  // namespace pybind11::detail

@@ -1,4 +1,4 @@
-// New arrays, random ones too, and copies to and from the host.
+// New arrays, and copies to and from the host.
 #include <fmt/core.h>
 #include <pybind11/numpy.h>
 
@@ -45,7 +45,7 @@ void set_from_host(const Array& array, const py::array& host) {
   upload_host_array(array, host);
 }
 
-py::object view_bytes(Held array, const Dims& shape, Dtype dtype, Dims strides, int64_t offset) {
+ArrayObject view_bytes(Held array, const Dims& shape, Dtype dtype, Dims strides, int64_t offset) {
   const int size = itemsize(dtype);
   const auto is_whole = [&](int64_t bytes) { return bytes % size == 0; };
   if (!is_whole(offset) || !std::all_of(strides.begin(), strides.end(), is_whole)) {
@@ -56,25 +56,17 @@ py::object view_bytes(Held array, const Dims& shape, Dtype dtype, Dims strides, 
   return array.derive(array->view(shape, strides, offset / size, dtype));
 }
 
-void bind_random(py::module_& module) {
-  py::class_<RandomState>(module, "RandomState")
-      .def(py::init<std::optional<uint64_t>>())
-      .def("seed", &RandomState::seed)
-      .def("random", &RandomState::random)
-      .def("standard_normal", &RandomState::standard_normal)
-      .def("uniform", &RandomState::uniform)
-      .def("normal", &RandomState::normal)
-      .def("integers", &RandomState::integers);
-}
-
 }  // namespace
 
 void bind_creation(py::module_& module) {
   module.def("to_dtype", [](Dtype dtype) { return dtype; });
-  module.def("empty", [](const Dims& shape, Dtype dtype, Order order) {
-    return empty(shape, dtype, order);
+  module.def("empty", [](const Dims& shape, py::handle dtype, Order order) {
+    return empty(shape, to_native_dtype(dtype), order);
   });
-  module.def("empty_like", empty_like);
+  module.def("empty_like",
+             [](Held a, py::handle dtype, Order order, const std::optional<Dims>& shape) {
+               return a.derive(empty_like(*a, to_native_dtype(dtype), order, shape));
+             });
   module.def("eye", [](Integer rows, Integer columns, Integer k, Dtype dtype) {
     return eye(rows, columns, k, dtype);
   });
@@ -94,8 +86,9 @@ void bind_creation(py::module_& module) {
         }
         copyto(array, operand, Casting::kUnsafe);
       },
-      "value"_a);
+      "value"_a, "Sets every element to a number, or to the value of a 0-d array.");
 
+  module.def("unwrap", unwrap);
   module.def("from_data", [](py::handle object, std::optional<Dtype> dtype) {
     return from_data(object, dtype, current_device());
   });
@@ -105,7 +98,6 @@ void bind_creation(py::module_& module) {
              "host's.\n\nThe device cannot use that memory until the result and its views are "
              "deleted.");
   module.def("set_from_host", set_from_host);
-  bind_random(module);
 }
 
 }  // namespace clarray::python

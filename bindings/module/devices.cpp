@@ -68,6 +68,7 @@ void bind_devices(py::module_& module) {
   py::class_<Stream>(module, "Stream")
       .def_static("create", [] { return Stream::create(); })
       .def_static("null", [] { return Stream::null(); })
+      .def_static("current", [] { return Stream::current(); })
       .def("device", &Stream::device)
       .def("handle", &Stream::handle)
       .def("use", &Stream::use)

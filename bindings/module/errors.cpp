@@ -32,6 +32,9 @@ py::object to_python(const Error& error) {
   if (const auto* axis = dynamic_cast<const AxisError*>(&error)) {
     return py::module_::import("numpy.exceptions").attr("AxisError")(axis->axis, axis->ndim);
   }
+  if (is_a<LinAlgError>(error)) {
+    return py::module_::import("numpy.linalg").attr("LinAlgError")(message_of(error));
+  }
   if (const auto* device = dynamic_cast<const DeviceError*>(&error)) {
     py::object exception = device_error(message_of(error));
     exception.attr("status") = device->status;

@@ -12,11 +12,26 @@ void bind_errors(py::module_& module);
 void bind_device_type(py::module_& module);
 void bind_devices(py::module_& module);
 void bind_controls(py::module_& module);
+void bind_memory_hooks(py::module_& module);
 void bind_ndarray(py::module_& module);
 void bind_creation(py::module_& module);
 void bind_manipulation(py::module_& module);
-void bind_math(py::module_& module);
+void bind_ufuncs(py::module_& module);
+void bind_reductions(py::module_& module);
+void bind_products(py::module_& module);
+void bind_linalg(py::module_& module);
+void bind_random(py::module_& module);
+void bind_exchange(py::module_& module);
+void bind_dlpack(py::module_& module);
+void bind_sorting(py::module_& module);
+void bind_statistics(py::module_& module);
+void bind_routines(py::module_& module);
+void bind_complex_parts(py::module_& module);
 void bind_user_kernels(py::module_& module);
+void bind_raw_kernels(py::module_& module);
+
+// This fills the submodule `fft`.
+void bind_fft(py::module_& module);
 
 // These fill the submodule `nn`.
 void bind_convolution(py::module_& nn);

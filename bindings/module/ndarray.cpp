@@ -14,23 +14,37 @@ namespace clarray::python {
 
 PyTypeObject* ndarray_type = nullptr;
 
-py::object wrap(Array array) {
-  auto* object = PyObject_New(NdarrayObject, ndarray_type);
+namespace {
+
+ArrayObject adopt(NdarrayObject* object, Array array) {
   if (object == nullptr) throw py::error_already_set();
   new (&object->array) Array(std::move(array));
   object->base = nullptr;
   object->weak_references = nullptr;
-  return py::reinterpret_steal<py::object>(&object->ob_base);
+  return py::reinterpret_steal<ArrayObject>(&object->ob_base);
 }
 
-py::object Held::derive(Array result) const {
-  const bool is_view = result.shares_allocation(object_->array);
-  py::object wrapped = wrap(std::move(result));
+}  // namespace
+
+ArrayObject wrap(Array array) {
+  return adopt(PyObject_New(NdarrayObject, ndarray_type), std::move(array));
+}
+
+ArrayObject wrap_as(PyTypeObject* type, Array array, py::handle model) {
+  const NdarrayObject* source = as_ndarray(model);
+  const bool is_view = source != nullptr && array.shares_allocation(source->array);
+  ArrayObject result =
+      type == ndarray_type
+          ? wrap(std::move(array))
+          : adopt(reinterpret_cast<NdarrayObject*>(type->tp_alloc(type, 0)), std::move(array));
   if (is_view) {
-    as_ndarray(wrapped)->base =
-        Py_NewRef(object_->base != nullptr ? object_->base : &object_->ob_base);
+    as_ndarray(result)->base = Py_NewRef(source->base != nullptr ? source->base : model.ptr());
   }
-  return wrapped;
+  if (type != ndarray_type) {
+    const py::object finalize = result.attr("__array_finalize__");
+    if (!finalize.is_none()) finalize(model);
+  }
+  return result;
 }
 
 namespace {
@@ -42,8 +56,21 @@ void deallocate(PyObject* self) {
   if (object->weak_references != nullptr) PyObject_ClearWeakRefs(self);
   object->array.~Array();
   Py_XDECREF(object->base);
-  PyObject_Free(self);
-  Py_DECREF(ndarray_type);
+  PyTypeObject* type = Py_TYPE(self);
+  type->tp_free(self);
+  Py_DECREF(type);
+}
+
+// Only the instances of subclasses are collected. One may keep a view of itself as an attribute.
+int traverse(PyObject* self, visitproc visit, void* arg) {
+  Py_VISIT(reinterpret_cast<NdarrayObject*>(self)->base);
+  Py_VISIT(Py_TYPE(self));
+  return 0;
+}
+
+// An operator's result takes the class of the first operand that has one of its own.
+ArrayObject wrap_result(PyObject* left, PyObject* right, Array result) {
+  return wrap_like(is_of_subclass(left) ? left : right, std::move(result));
 }
 
 // Runs `function(a, b)`, unless either is of a foreign type.
@@ -58,13 +85,14 @@ PyObject* with_operands(PyObject* left, PyObject* right, Function function) {
 
 template <const Ufunc& kUfunc>
 PyObject* unary(PyObject* self) {
-  return guarded([&] { return wrap(kUfunc(*held(self))); });
+  return guarded([&] { return wrap_like(self, kUfunc(*held(self))); });
 }
 
 template <const Ufunc& kUfunc>
 PyObject* binary(PyObject* left, PyObject* right) {
-  return with_operands(left, right,
-                       [](const Operand& a, const Operand& b) { return wrap(kUfunc(a, b)); });
+  return with_operands(left, right, [&](const Operand& a, const Operand& b) {
+    return wrap_result(left, right, kUfunc(a, b));
+  });
 }
 
 template <const Ufunc& kUfunc>
@@ -81,17 +109,28 @@ PyObject* without_modulus(PyObject* base, PyObject* exponent, PyObject* modulus)
 }
 
 PyObject* divide_with_remainder(PyObject* left, PyObject* right) {
-  return with_operands(left, right, [](const Operand& a, const Operand& b) {
-    return py::make_tuple(floor_divide(a, b), remainder(a, b));
+  return with_operands(left, right, [&](const Operand& a, const Operand& b) {
+    const auto [quotient, rest] = divmod.apply_pair({a, b});
+    return py::make_tuple(wrap_result(left, right, quotient), wrap_result(left, right, rest));
   });
 }
 
 template <bool kInPlace>
 PyObject* multiply_matrices(PyObject* left, PyObject* right) {
   return with_operands(left, right, [&](const Operand& a, const Operand& b) {
-    const Out out(kInPlace ? left : Py_None);
-    return out.result(matmul(a, b, out.array()));
+    if (!kInPlace) return wrap_result(left, right, matmul(a, b, std::nullopt));
+    matmul(a, b, *a.array());
+    return held(left).object();
   });
+}
+
+// Whether `object` is equal only to itself, as None is.
+bool compares_by_identity(PyObject* object) {
+  const py::handle base(reinterpret_cast<PyObject*>(&PyBaseObject_Type));
+  const auto inherits = [&](const char* name) {
+    return py::type::handle_of(object).attr(name).is(base.attr(name));
+  };
+  return object == Py_None || (inherits("__eq__") && inherits("__ne__"));
 }
 
 PyObject* compare(PyObject* left, PyObject* right, int relation) {
@@ -99,7 +138,15 @@ PyObject* compare(PyObject* left, PyObject* right, int relation) {
   constexpr binaryfunc kRelations[] = {binary<less>,    binary<less_equal>,
                                        binary<equal>,   binary<not_equal>,
                                        binary<greater>, binary<greater_equal>};
-  return kRelations[relation](left, right);
+  PyObject* result = kRelations[relation](left, right);
+  if (result != Py_NotImplemented || (relation != Py_EQ && relation != Py_NE)) return result;
+  Py_DECREF(result);
+  return guarded([&]() -> py::object {
+    if (!compares_by_identity(right)) return not_implemented();
+    const Array answers(held(left)->shape(), Dtype::kBool, held(left)->device());
+    copyto(answers, relation == Py_NE);
+    return wrap_like(left, answers);
+  });
 }
 
 Py_ssize_t length(PyObject* self) {
@@ -128,10 +175,16 @@ int set_shape(PyObject* self, PyObject* value, void* /*closure*/) {
     if (value == nullptr) throw py::attribute_error("cannot delete an array's shape");
     const Array reshaped = reshape(*held(self), to_dims(value));
     if (!reshaped.shares_allocation(*held(self))) {
-      throw py::attribute_error("this shape needs a copy; use reshape");
+      throw py::attribute_error("an incompatible shape cannot be set without a copy; use reshape");
     }
     as_ndarray(self)->array = reshaped;
   });
+}
+
+Array transpose_matrices(const Array& array) {
+  if (array.ndim() >= 2) return swapaxes(array, -1, -2);
+  throw ValueError("a matrix transpose with ndim < 2 is undefined, and the shape is " +
+                   to_string(array.shape()));
 }
 
 py::object base_of(PyObject* self) {
@@ -140,32 +193,37 @@ py::object base_of(PyObject* self) {
 }
 
 // `value` is an expression in the array `a` and its object `self`.
-#define ATTRIBUTE(name, value, setter)                \
+#define ATTRIBUTE(name, value, setter, doc)           \
   {                                                   \
     name,                                             \
         [](PyObject* self, void*) {                   \
           [[maybe_unused]] const Held a = held(self); \
           return guarded([&] { return (value); });    \
         },                                            \
-        setter, nullptr, nullptr                      \
+        setter, doc, nullptr                          \
   }
 PyGetSetDef attributes[] = {
-    ATTRIBUTE("shape", from_dims(a->shape()), set_shape),
-    ATTRIBUTE("dtype", from_dtype(a->dtype()), nullptr),
-    ATTRIBUTE("ndim", py::int_(a->ndim()), nullptr),
-    ATTRIBUTE("size", py::int_(a->size()), nullptr),
-    ATTRIBUTE("itemsize", py::int_(itemsize(a->dtype())), nullptr),
-    ATTRIBUTE("nbytes", py::int_(a->nbytes()), nullptr),
-    ATTRIBUTE("strides", from_dims(byte_strides(*a)), nullptr),
-    ATTRIBUTE("device", device_object(a->device()), nullptr),
-    ATTRIBUTE("base", base_of(self), nullptr),
-    ATTRIBUTE("T", a.derive(transpose(*a)), nullptr),
-    ATTRIBUTE("_c_contiguous", py::bool_(a->is_c_contiguous()), nullptr),
-    ATTRIBUTE("_f_contiguous", py::bool_(a->is_f_contiguous()), nullptr),
-    ATTRIBUTE("_writeable", py::bool_(a->is_writeable()), nullptr),
-    ATTRIBUTE("_address", py::int_(a->address()), nullptr),
-    ATTRIBUTE("_byte_offset", py::int_(a->offset() * itemsize(a->dtype())), nullptr),
-    ATTRIBUTE("_allocation_bytes", py::int_(a->allocation_bytes()), nullptr),
+    ATTRIBUTE("shape", from_dims(a->shape()), set_shape,
+              "The length of each axis. Setting it reshapes the array in place."),
+    ATTRIBUTE("dtype", from_dtype(a->dtype()), nullptr,
+              "The type of the elements, as a NumPy dtype."),
+    ATTRIBUTE("ndim", py::int_(a->ndim()), nullptr, "The number of axes."),
+    ATTRIBUTE("size", py::int_(a->size()), nullptr, "The number of elements."),
+    ATTRIBUTE("itemsize", py::int_(itemsize(a->dtype())), nullptr, "The bytes of one element."),
+    ATTRIBUTE("nbytes", py::int_(a->nbytes()), nullptr, "The bytes of all the elements."),
+    ATTRIBUTE("strides", from_dims(byte_strides(*a)), nullptr,
+              "The step along each axis, in bytes."),
+    ATTRIBUTE("device", device_object(a->device()), nullptr, "The device that holds the elements."),
+    ATTRIBUTE("base", base_of(self), nullptr, "The array that this is a view of, or None."),
+    ATTRIBUTE("T", a.derive(transpose(*a)), nullptr, "A view with the axes reversed."),
+    ATTRIBUTE("mT", a.derive(transpose_matrices(*a)), nullptr,
+              "A view with the last two axes swapped."),
+    ATTRIBUTE("_c_contiguous", py::bool_(a->is_c_contiguous()), nullptr, nullptr),
+    ATTRIBUTE("_f_contiguous", py::bool_(a->is_f_contiguous()), nullptr, nullptr),
+    ATTRIBUTE("_writeable", py::bool_(a->is_writeable()), nullptr, nullptr),
+    ATTRIBUTE("_address", py::int_(a->address()), nullptr, nullptr),
+    ATTRIBUTE("_byte_offset", py::int_(a->offset() * itemsize(a->dtype())), nullptr, nullptr),
+    ATTRIBUTE("_allocation_bytes", py::int_(a->allocation_bytes()), nullptr, nullptr),
     {}};
 #undef ATTRIBUTE
 
@@ -203,13 +261,15 @@ void bind_ndarray(py::module_& module) {
                          slot(Py_mp_subscript, &subscript),
                          slot(Py_mp_ass_subscript, &assign_subscript),
                          slot(Py_tp_dealloc, &deallocate),
+                         slot(Py_tp_traverse, &traverse),
                          slot(Py_tp_getset, attributes),
                          slot(Py_tp_members, members),
                          slot(Py_tp_doc, doc),
                          {}};
 #undef OPERATOR
   PyType_Spec spec{"clarray.ndarray", sizeof(NdarrayObject), 0,
-                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
+                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_DISALLOW_INSTANTIATION,
+                   slots};
   ndarray_type = add_type(module, "ndarray", spec);
 }
 

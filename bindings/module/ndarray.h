@@ -17,11 +17,31 @@ extern PyTypeObject* ndarray_type;
 
 // Null if `object` is something else.
 inline NdarrayObject* as_ndarray(py::handle object) {
-  return Py_TYPE(object.ptr()) == ndarray_type ? reinterpret_cast<NdarrayObject*>(object.ptr())
-                                               : nullptr;
+  return PyObject_TypeCheck(object.ptr(), ndarray_type) != 0
+             ? reinterpret_cast<NdarrayObject*>(object.ptr())
+             : nullptr;
 }
 
-py::object wrap(Array array);
+inline bool is_of_subclass(py::handle object) {
+  return Py_TYPE(object.ptr()) != ndarray_type && as_ndarray(object) != nullptr;
+}
+
+// An object that signatures describe as an ndarray.
+struct ArrayObject : py::object {
+  using py::object::object;
+};
+
+ArrayObject wrap(Array array);
+
+// An instance of `type`, which is ndarray or a subclass. A subclass's `__array_finalize__` gets
+// `model`, which may be None. If `array` is a view of `model`, it has a base.
+ArrayObject wrap_as(PyTypeObject* type, Array array, py::handle model);
+
+// A new result, of the same class as `model` if that is an array.
+inline ArrayObject wrap_like(py::handle model, Array array) {
+  return is_of_subclass(model) ? wrap_as(Py_TYPE(model.ptr()), std::move(array), model)
+                               : wrap(std::move(array));
+}
 
 // An array argument together with its Python object, for functions that may return a view of it.
 class Held {
@@ -31,10 +51,12 @@ class Held {
 
   const Array& operator*() const { return object_->array; }
   const Array* operator->() const { return &object_->array; }
-  py::object object() const { return py::reinterpret_borrow<py::object>(&object_->ob_base); }
+  ArrayObject object() const { return py::reinterpret_borrow<ArrayObject>(&object_->ob_base); }
 
-  // Wraps `result`, and sets its base if it is a view of this array.
-  py::object derive(Array result) const;
+  // Wraps `result` in this array's class, and sets its base if it is a view of this array.
+  ArrayObject derive(Array result) const {
+    return wrap_as(Py_TYPE(&object_->ob_base), std::move(result), &object_->ob_base);
+  }
 
  private:
   NdarrayObject* object_ = nullptr;

@@ -3,6 +3,7 @@
 #include "clarray/nn/activation.h"
 #include "clarray/nn/batch_norm.h"
 #include "clarray/nn/dropout.h"
+#include "clarray/nn/labels.h"
 #include "clarray/nn/pooling.h"
 #include "convert.h"
 #include "module.h"
@@ -145,6 +146,11 @@ void bind_layers(py::module_& module) {
       "Zeroes each element with probability ratio, and divides the rest by 1 - ratio.\n\n"
       "The mask follows from seed, draw and each element's position, so count up draw for a\n"
       "fresh one. The gradient is the same call on the gradient for the result.");
+  module.def(
+      "checked_labels", nn::checked_labels, "labels"_a, "classes"_a, "ignored"_a = py::none(),
+      "A copy of the labels that is safe to index with.\n\n"
+      "One that is neither in range(classes) nor ignored raises IndexError at the next host\n"
+      "read, and becomes ignored, or else zero.");
 }
 
 }  // namespace clarray::python

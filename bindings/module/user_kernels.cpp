@@ -40,10 +40,12 @@ py::class_<Kernel> bind_kernel(py::module_& module, const char* name) {
 
 void bind_user_kernels(py::module_& module) {
   using Text = const std::string&;
+  using Options = const std::vector<std::string>&;
   bind_kernel<ElementwiseKernel>(module, "ElementwiseKernel")
       .def(py::init([](Text in, Text out, Text operation, Text name, Text preamble, Text loop_prep,
-                       Text after_loop) {
-        return ElementwiseKernel({in, out, operation, name, preamble, loop_prep, after_loop});
+                       Text after_loop, Options options) {
+        return ElementwiseKernel(
+            {in, out, operation, name, preamble, loop_prep, after_loop, options});
       }))
       .def("run", [](const ElementwiseKernel& kernel, const py::tuple& arguments, py::handle size) {
         return to_results(kernel(to_operands(arguments), to_size(size)), arguments,
@@ -51,9 +53,9 @@ void bind_user_kernels(py::module_& module) {
       });
   bind_kernel<ReductionKernel>(module, "ReductionKernel")
       .def(py::init([](Text in, Text out, Text map, Text reduce, Text post_map, Text identity,
-                       Text name, Text reduce_type, Text preamble) {
+                       Text name, Text reduce_type, Text preamble, Options options) {
         return ReductionKernel(
-            {in, out, map, reduce, post_map, identity, name, reduce_type, preamble});
+            {in, out, map, reduce, post_map, identity, name, reduce_type, preamble, options});
       }))
       .def("run", [](const ReductionKernel& kernel, const py::tuple& arguments,
                      const std::optional<Dims>& axes, bool keepdims) {

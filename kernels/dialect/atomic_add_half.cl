@@ -1,8 +1,8 @@
 // Adds to a float16, and returns the old value. It swaps the 32-bit word that holds the element,
 // which is always in the buffer because allocations are padded.
-float CLARRAY_OF(user_atomic_add)(__global half* target, float value) {
+float CLARRAY_OF(user_atomic_add)(CLARRAY_SPACE half* target, float value) {
   const int is_second = ((size_t)target & 2) != 0;
-  volatile __global uint* word = (volatile __global uint*)((__global ushort*)target - is_second);
+  volatile CLARRAY_SPACE uint* word = (volatile CLARRAY_SPACE uint*)((CLARRAY_SPACE ushort*)target - is_second);
   uint seen = 0;  // a guess, since a plain read would race with the others' swaps
   uint expected;
   float old;

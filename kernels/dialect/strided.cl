@@ -2,9 +2,9 @@
 // limit is zero, and which remembers that index and its axis for the fault.
 
 // Moves along one axis.
-user_pointer user_step(const user_pointer start, long index, clarray_index extent,
-                       clarray_index stride) {
-  user_pointer pointer = start;
+user_pointer_global user_step(const user_pointer_global start, long index,
+                              clarray_index extent, clarray_index stride) {
+  user_pointer_global pointer = start;
   if ((ulong)index >= (ulong)extent) {
     pointer.index = index;
     pointer.limit = 0;
@@ -16,8 +16,9 @@ user_pointer user_step(const user_pointer start, long index, clarray_index exten
 }
 
 // Turns an index in C order into an offset.
-user_pointer user_unravel(const user_pointer start, const clarray_index* layout, int ndim) {
-  user_pointer pointer = start;
+user_pointer_global user_unravel(const user_pointer_global start, const clarray_index* layout,
+                                 int ndim) {
+  user_pointer_global pointer = start;
   if ((ulong)pointer.index >= (ulong)pointer.limit) {
     pointer.limit = 0;
     return pointer;
@@ -35,6 +36,6 @@ user_pointer user_unravel(const user_pointer start, const clarray_index* layout,
 }
 
 // A pointer that reaches the same element and no other.
-user_pointer user_isolate(user_pointer pointer, int itemsize) {
-  return pointer.limit == 0 ? pointer : user_point(pointer.data + pointer.index * itemsize, 0, 1);
+user_pointer_global user_isolate(user_pointer_global pointer, int size) {
+  return pointer.limit == 0 ? pointer : user_point_global(pointer.data + pointer.index * size, 1);
 }

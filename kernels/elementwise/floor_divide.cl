@@ -8,9 +8,10 @@ T LOCAL(modulo)(T a, T b) {
   return (rest < 0) != (b < 0) ? rest + b : rest;
 }
 
-// floor(a / b) would be wrong whenever the quotient rounds up to a whole number.
+// floor(a / b) would be wrong whenever the quotient rounds up to a whole number. Infinities
+// follow the Array API standard: inf // 2 is inf and 1 // -inf is -0, where Python has NaN and -1.
 T LOCAL(quotient)(T a, T b) {
-  if (b == 0) return a / b;
+  if (b == 0 || isinf(a) || isinf(b)) return a / b;
   const T rest = fmod(a, b);
   const T whole = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0) ? 1 : 0);
   if (whole == 0) return copysign((T)0, a / b);

@@ -11,6 +11,7 @@ LOCAL(acc) LOCAL(identity)(UNIFORMS, const clarray_site* site) {
   return none;
 }
 
+#ifndef KEEPS  // with a filter, `site->added` is not the count
 // A division in the loop would branch, and keep a GPU from loading ahead.
 #define FOUR(n) (T)1 / (n + 1), (T)1 / (n + 2), (T)1 / (n + 3), (T)1 / (n + 4)
 #define SIXTEEN(n) FOUR(n), FOUR(n + 4), FOUR(n + 8), FOUR(n + 12)
@@ -25,6 +26,7 @@ LOCAL(acc) LOCAL(add)(LOCAL(acc) a, T x, UNIFORMS, const clarray_site* site) {
   const LOCAL(acc) more = {count, origin, mean, a.squares + distance * (term - mean)};
   return more;
 }
+#endif
 
 LOCAL(acc) LOCAL(combine)(LOCAL(acc) a, LOCAL(acc) b, UNIFORMS, const clarray_site* site) {
   const T count = a.count + b.count, origin = a.count == 0 ? b.origin : a.origin;

@@ -55,9 +55,9 @@ def test_the_backend_compiles_for_windows():
     """The library is static, so nothing is linked, and Linux's copies of headers will do."""
     folder = BUILDS / "mingw"
     headers = folder / "include"
-    if not headers.exists():
-        headers.mkdir(parents=True)
-        for name in ("CL", "fmt", "nlohmann", "clblast.h"):
+    headers.mkdir(parents=True, exist_ok=True)
+    for name in ("CL", "fmt", "nlohmann", "clblast.h", "vkFFT.h", "vkFFT"):
+        if not (headers / name).is_symlink():
             (headers / name).symlink_to(Path("/usr/include", name))
     # Debian's own file would put all of Linux's headers on the path.
     (folder / "fmt-config.cmake").write_text("add_library(fmt::fmt INTERFACE IMPORTED)")

@@ -16,6 +16,14 @@ foreach(suite dialect device)
   add_test(NAME ${suite} COMMAND ${suite}_tests)
 endforeach()
 
+target_sources(dialect_tests PRIVATE ../fuzz/inputs.cpp)
+
+add_executable(raw_kernels_example ${PROJECT_SOURCE_DIR}/examples/raw_kernels.cpp)
+target_link_libraries(raw_kernels_example PRIVATE clarray::clarray)
+add_test(NAME raw_kernels_example COMMAND raw_kernels_example)
+set_tests_properties(raw_kernels_example PROPERTIES
+                     PASS_REGULAR_EXPRESSION "scaled: 10, multiplied: 40")
+
 # A product's kernel takes seconds to compile, so the runs below take tests that share a few. With
 # PRODUCT_GRID=1, as in tests/drivers, the Product* tests take every case.
 set(products ProductTile*rows4:ProductTile*columns1:ProductCut.Splits*)
@@ -30,7 +38,7 @@ set_tests_properties(gpu_kernels PROPERTIES ENVIRONMENT CLARRAY_KERNEL_SHAPE=gpu
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races --check-api $<TARGET_FILE:device_tests>
-           --gtest_filter=Elementwise*:Fused*:Indexing*:Reduction*:${products}:-*EveryGeometry:*EqualExtremes)
+           --gtest_filter=Elementwise*:Fused*:Indexing*:Linalg*:Reduction*:Sorting*:${products}:-*EveryGeometry:*EqualExtremes)
   set_tests_properties(oclgrind PROPERTIES ENVIRONMENT "CLARRAY_KERNEL_SHAPE=gpu;CLARRAY_DEVICE="
                        FAIL_REGULAR_EXPRESSION "Kernel: ;OpenCL runtime error;OCLGRIND FATAL")
 endif()

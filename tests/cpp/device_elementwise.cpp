@@ -46,6 +46,27 @@ TEST(Elementwise, WritesEveryLengthAndNothingBeyondIt) {
   }
 }
 
+TEST(Elementwise, GivesTwoResultsWhereAMaskAllows) {
+  const Array a = arange(-3, 3), rests = full({6}, 9, Dtype::kInt64);
+  UfuncOptions options;
+  options.where = a != 0;
+  options.second_out = rests;
+  const Array quotients = divmod.apply_pair({7, a}, options).first;
+  EXPECT_EQ(to_vector<int64_t>(quotients), (std::vector<int64_t>{-3, -4, -7, 0, 7, 3}));
+  EXPECT_EQ(to_vector<int64_t>(rests), (std::vector<int64_t>{-2, -1, 0, 9, 0, 1}));
+  EXPECT_THROW(divmod(7, a), TypeError);
+}
+
+TEST(Elementwise, FoldsAUfunc) {
+  using Numbers = std::vector<int64_t>;
+  const Array a = arange(1, 6);
+  EXPECT_EQ(to_vector<int64_t>(ufunc_reduce(bitwise_or, a)), Numbers{7});
+  EXPECT_EQ(to_vector<int64_t>(ufunc_accumulate(subtract, a)), (Numbers{1, -1, -4, -8, -13}));
+  EXPECT_EQ(to_vector<int64_t>(ufunc_reduceat(add, a, {arange(0, 4, 3)})), (Numbers{6, 9}));
+  ufunc_at(add, a, {IndexArray{zeros({2}, Dtype::kInt64)}}, 10);
+  EXPECT_EQ(to_vector<int64_t>(a), (Numbers{21, 2, 3, 4, 5}));
+}
+
 TEST(Elementwise, Broadcasts) {
   for (const int64_t columns : {7, 32}) {
     const Table a = small_integers(9, columns);

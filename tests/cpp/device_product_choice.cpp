@@ -1,6 +1,6 @@
 // Which kernel a product gets.
 #include "blas/candidates.h"
-#include "blas/refusal.h"
+#include "ops/refusal.h"
 #include "product_support.h"
 
 namespace clarray::test {
@@ -121,7 +121,7 @@ TEST_F(ProductFallback, DropsOnlyTheTilesThatTheDriverRefuses) {
     ASSERT_TRUE(taken.tile);
     force(taken);
     if (taken.name() != tile.name()) {
-      EXPECT_THROW(force({tile}), blas::Refusal);
+      EXPECT_THROW(force({tile}), Refusal);
     }
     if (!is_full_grid()) break;
   }

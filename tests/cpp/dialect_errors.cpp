@@ -50,9 +50,9 @@ TEST(DialectErrors, NameBadSyntax) {
       {"y = 1.5.2", "malformed"},
       {"y = 99999999999999999999", "too large"},
       {"float32 z = x", "unknown type 'float32'"},
-      {"y = max<T>(x, 0)", "'max' takes no template arguments"},
+      {"y = pow<T>(x, 0)", "'pow' takes no template arguments"},
       {"long float z", "do not make a type"},
-      {"int f(int k) { return k; }", "must be defined in the preamble"},
+      {"int f(int k) { return k; }", "must be defined outside any other"},
       {"case 1: y = 1", "directly in the block of a switch"},
   });
 }
@@ -96,27 +96,59 @@ TEST(DialectErrors, NameBadMeaning) {
   });
 }
 
+TEST(DialectErrors, NameMistakesWithStructs) {
+  const char* preamble = R"(
+    struct Pair { int a, b; int sum() { return a + b; } static int first() { return a; } };
+    template <class U> struct Box { U item; explicit Box(U u) : item(u) {} };
+    struct Later;
+    namespace space { const int k = 1; })";
+  expect_errors({
+      {"Pair p; y = p.c", "'Pair' has no member 'c'", preamble},
+      {"Pair p = {1, 2, 3}", "too many values for 'Pair'", preamble},
+      {"Pair p; y = p", "cannot convert 'Pair' to 'float'", preamble},
+      {"Pair p; p + p", "'+' cannot take 'Pair' and 'Pair'", preamble},
+      {"const Pair p{}; p.a = 1", "cannot assign to an input or a const", preamble},
+      {"const Pair p{}; p.sum()", "no function matches the call sum()", preamble},
+      {"Pair::first()", "'a' is a field, and needs an object", preamble},
+      {"Box<int> box = 1", "cannot convert 'int' to 'Box<int>'", preamble},
+      {"Box<int> box", "no function matches the call Box<int>()", preamble},
+      {"Box box(1)", "needs its template arguments", preamble},
+      {"Box<1> box(1)", "not the arguments that the template 'Box' takes", preamble},
+      {"Later later", "'Later' is not defined", preamble},
+      {"y = k", "unknown name 'k'", preamble},
+      {"y = nowhere::k", "'nowhere' is no namespace", preamble},
+      {"", "'A' is not defined", "struct A { A inner; };"},
+      // A mistake that shows inside the library is the user's line's.
+      {"\nsqrt(complex<int>(1, 2))", "operation, line 2, column 1: 'sqrt' needs complex<float>"},
+  });
+}
+
 TEST(DialectErrors, NameWhatIsNotSupported) {
   expect_errors({
       {"y = reinterpret_cast<const T*>(n)[i]", "an integer cannot become a pointer"},
-      {"y = *(double*)&w[0]", "is not supported"},
-      {"const T& z = n ? x : y", "a reference to the result of '?'"},
-      {"const T& z{y += 1}", "a reference to the result of '+='"},
-      {"const T& z = ++y", "a reference to the result of '++'"},
-      {"y = threadIdx.x", "'threadIdx' is not supported"},
+      {"half h = x; y = *(short*)&h", "holds a float16 as a float"},
+      {"const T& z = n ? x : r[0]", "several kinds of memory"},
+      {"y = threadIdx.x", "'threadIdx' is not supported here"},
       {"y = __shfl_down_sync(~0, x, 1)", "'__shfl_down_sync' is not supported"},
-      {"__shared__ T tile[8]", "'__shared__' is not supported"},
+      {"__shared__ T tile[8]", "only a RawKernel has __shared__"},
+      {"__syncthreads()", "only a RawKernel has barriers"},
       {"asm(\"trap;\")", "'asm' is not supported"},
-      {"printf(\"%f\", x)", "'printf' is not supported"},
+      {"printf(\"%d\", x)", "cannot print argument 2 with '%d'"},
+      {"printf(\"%n\", &y)", "cannot print"},
+      {"printf(\"%f\")", "no argument for '%f'"},
       {"goto done", "'goto' is not supported"},
-      {"complex<float> z", "'complex' is not supported"},
       {"auto f = [&] {}", "lambdas"},
-      {"int k[2]; for (int v : k) {}", "range-based for"},
       {"static int calls = 0", "static variable must be const"},
-      {"y = _ind.get()[0]", "only size()"},
       {"atomicMax(&w[0], x)", "atomicMax on 'float' is not supported"},
-      {"", "'struct' is not supported", "struct Pair { T a, b; };"},
-      {"", "'extern' is not supported", "extern \"C\" __global__ void f(void* p) {}"},
+      {"", "inheritance is not supported", "struct A {}; struct B : A {};"},
+      {"", "bit-fields", "struct A { int k : 3; };"},
+      {"", "a destructor must be empty", "struct A { ~A() { f(); } };"},
+      {"", "anonymous structs", "struct A { union { int k; float v; }; };"},
+      {"", "a union cannot hold", "union A { half h; short bits; };"},
+      {"", "packed structs", "#pragma pack(1)\nstruct A { char c; int k; };"},
+      {"", "the attribute 'packed'", "struct __attribute__((packed)) A { int k; };"},
+      {"", "variadic templates", "template <class... U> void f(U... u) {}"},
+      {"", "pointers to functions", "void f(int (*g)(int)) {}"},
       {"", "must be a const", "__device__ int counter = 0;"},
       {"f(1)", "'f' is recursive", "int f(int k) { return k ? f(k - 1) : 0; }"},
       {"f()", "is recursive", "void g(); void f() { g(); } void g() { f(); }"},

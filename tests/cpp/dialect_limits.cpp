@@ -121,8 +121,52 @@ TEST(DialectLimits, InstancesAndInlining) {
 TEST(DialectLimits, Arrays) {
   EXPECT_EQ(error_of("T a[64][64]"), "no error");
   EXPECT_TRUE(says(error_of("T a[64][65]"), "at most 4096 elements"));
-  EXPECT_TRUE(says(error_of("T a[4][1ll << 62]"), "at most 4096 elements"));
-  EXPECT_TRUE(says(error_of("T a[] = {" + repeat("0,", 4097) + "}"), "too many values"));
+  EXPECT_TRUE(says(error_of("T a[4][1ll << 62]"), "at most 1073741824 bytes"));
+  EXPECT_TRUE(says(error_of("T a[] = {" + repeat("0,", 4097) + "}"), "at most 4096 elements"));
+  EXPECT_TRUE(says(error_of("struct A { T a[64]; } many[65]"), "at most 4096 elements"));
+}
+
+TEST(DialectLimits, Types) {
+  const std::string first = "struct S0 { int k; };";
+  const char* deep = "nested more than 16 levels";
+  EXPECT_EQ(error_of("S15 s", first + ladder("struct S{0} {{ S{1} inner; }};", 15)), "no error");
+  EXPECT_TRUE(says(error_of("", first + ladder("struct S{0} {{ S{1} inner; }};", 16)), deep));
+  EXPECT_TRUE(says(error_of("T" + repeat("*", 50000) + " p"), deep));
+  EXPECT_TRUE(says(error_of("", first + ladder("struct S{0} {{ S{1} a[99], b; }};", 5)), "bytes"));
+  EXPECT_TRUE(says(error_of("", ladder("struct S{0} {{}};", kMaxTypeInstances + 1)),
+                   "more than 1000 structs"));
+  // Each instance names two new ones, or a name twice as long.
+  EXPECT_TRUE(
+      says(error_of("S<1> s",
+                    "template <int N> struct S { S<2 * N % 2003> *a, *b[sizeof(S<N % 9>*)]; };"),
+           "more than"));
+  EXPECT_EQ(error_of("P60* p", "template <class A, class B> struct P {}; typedef int P0;" +
+                                   ladder("typedef P<P{1}, P{1}> P{0};", 60)),
+            "no error");
+  EXPECT_TRUE(says(error_of("static_assert(f(60))",
+                            "constexpr int f(int n) { return n < 1 ? 1 : f(n - 1) + f(n - 1); }"),
+                   "more than"));
+  EXPECT_TRUE(says(error_of("static_assert(f(20))",
+                            "constexpr int f(int n) { return n < 1 ? 1 : f(n - 1) + f(n - 1); }"),
+                   "operations"));
+}
+
+TEST(DialectLimits, NestedDeclarations) {
+  for (const char* preamble :
+       {"template <class U> struct S { S<S<U>> inner; }; S<int>* p();  typedef S<int> A;",
+        "template <int N> struct S { static const int k = S<N + 1>::k; }; const int k = S<0>::k;",
+        "struct A { A() { A a; } }; struct B { B(int = f(B())) {} }; "
+        "static_assert(sizeof(B()));"}) {
+    EXPECT_TRUE(says(error_on_small_stack("", preamble), "nested more than")) << preamble;
+  }
+  EXPECT_TRUE(says(error_on_small_stack("", repeat("namespace a {", 5000)), "nested more than"));
+  EXPECT_TRUE(says(error_on_small_stack("", ladder("struct S{0} {{", 5000)), "nested more than"));
+  EXPECT_TRUE(says(error_on_small_stack(repeat("S<", 5000) + "int" + repeat(">", 5000) + " s",
+                                        "template <class> struct S {};"),
+                   "nested more than"));
+  EXPECT_TRUE(says(error_on_small_stack("y = k200.x", "const float2 k0 = {1, 2};" +
+                                                          ladder("const float2 k{0} = k{1};", 200)),
+                   "nested more than"));
 }
 
 }  // namespace

@@ -41,7 +41,9 @@ TEST(DialectPreprocessor, ExpandsMacros) {
       {"#define F(a) a\n#define G F\nG(2)", "2"},
       {"#define A 1\nA\n#undef A\nA\n#define A 2\nA", "1 A 2"},
       {"#define F(a, ...) a: __VA_ARGS__\nF(1) F(2, 3, 4)", "1 : 2 : 3 , 4"},
-      {"#\n  #  pragma unroll 4\nx", "x"},
+      {"#\n  #  pragma once\nx", "x"},
+      {"#define NDEBUG\nassert(a)\n#undef NDEBUG\nassert(b)", "( ( void ) 0 ) assert ( b )"},
+      {"#if defined(INT_MAX) && INT_MAX < 5 || MY_MAX\na\n#endif\nb", "b"},
   });
 }
 
@@ -77,7 +79,7 @@ TEST(DialectPreprocessor, ChoosesBranches) {
 TEST(DialectPreprocessor, NamesMistakes) {
   const std::pair<const char*, const char*> cases[] = {
       {"#error needs  float32", "#error needs float32"},
-      {"#include <math.h>", "#include is not supported"},
+      {"#include </etc/hosts>", "#include </etc/hosts> is not supported"},
       {"#frobnicate", "unknown directive #frobnicate"},
       {"#define 3", "needs the name of a macro"},
       {"#define F(a, a) a", "malformed"},

@@ -18,6 +18,7 @@ TEST(DialectTypes, ConstantsFollowCpp) {
   EXPECT_AS_IN_CPP(-7 / 2 == -3 && -7 % 2 == -1 && -8 >> 1 == -4 && ~5 == -6);
   EXPECT_AS_IN_CPP(0u - 1 == 4294967295 && 0xffffffff + 1 == 0 && 4294967295 + 1 > 0);
   EXPECT_AS_IN_CPP(010 + 0x10 + 0b10 + 1'000 + 'A' + '\n' == 1101);
+  EXPECT_AS_IN_CPP('\x41' == 65 && '\101' == 65);
   EXPECT_AS_IN_CPP((unsigned char)300 == 44 && (short)40000 < 0 && (bool)0.25 == 1);
   // NOLINTNEXTLINE(clang-diagnostic-literal-range): that 0.1 is no float is the point
   EXPECT_AS_IN_CPP(int(-2.9) == -2 && 0.1f != 0.1 && 0x1.8p1 == 3 && 1 / 2. == .5);

@@ -6,6 +6,7 @@ import pytest
 import clarray
 import convolution_reference
 import layer_references
+from clarray.cupyx.scipy import special
 from fusion_mode import fusion
 from reference import assert_same, check
 from samples import needs_float64, whole_numbers
@@ -66,6 +67,36 @@ def test_integer_division_and_powers():
     check_flush(lambda xp, a: (a // 4, a**3), values)
 
 
+def test_divisors_neighbours_and_bessel():
+    unsigned = whole_numbers(19, "uint32")  # Oclgrind lacks llvm.abs
+    check_flush(lambda xp, a: (xp.gcd(a, 6), xp.lcm(a, 6)), unsigned)
+    check_flush(lambda xp, a: xp.nextafter(a, 99), whole_numbers(19, "float16"))
+    assert clarray.i0(flush_with_the_end(numpy.float32([0, 20]))).get() == pytest.approx(
+        [1, 43558283]
+    )
+
+
+def test_methods_of_ufuncs():
+    def work(xp, a, rows):
+        folds = [xp.maximum.reduce(a), xp.maximum.accumulate(a), xp.subtract.accumulate(a)]
+        folds.append(xp.add.reduceat(a, xp.asarray([3, 250, 1])))
+        xp.minimum.at(a, rows, -3)
+        xp.fmax.at(a, rows, -1)
+        return *folds, a
+
+    check_flush(work, whole_numbers((256, 2), "float32"), whole_numbers(70, "int64"))
+
+
+@pytest.mark.parametrize("dtype", ["int8", "float32", "complex64"])
+@pytest.mark.parametrize("count", [3, 6, 21])
+def test_joins(count, dtype):
+    def join(xp, a):
+        parts = [(a, a[::-1, -2:], a[:, ::-3])[n % 3] for n in range(count)]
+        return xp.concatenate(parts, 1), xp.stack([a[-1]] * count), xp.stack([a, a[::-1]], -1)
+
+    check_flush(join, whole_numbers((9, 7), dtype))
+
+
 def test_gather_and_scatter():
     def move(xp, a, rows):
         taken = a[rows]
@@ -79,6 +110,57 @@ def test_scatter_add():
     a = flush_with_the_end(numpy.zeros((4, 3), "float32"))
     a.scatter_add([3, 0, 3], 1)
     assert a[:, 2].tolist() == [1, 0, 0, 2]
+
+
+def test_scatters_into_a_large_array():
+    a = flush_with_the_end(numpy.zeros(1 << 15, "float32"))
+    a[[-1, 5, -1]] = [1, 2, 3]
+    a.scatter_add([5, 0, 5], 1)
+    assert a[[0, 5, -1]].tolist() == [1, 4, 3]
+
+
+@pytest.mark.parametrize("shape", [(1, 17203), (37, 19), (171, 3)])
+def test_scans_and_masks(shape):
+    values = whole_numbers(shape, "float32")
+    check_flush(lambda xp, a: (a.cumsum(0), a.cumsum(1), a[a > 0]), values)
+
+
+@pytest.mark.parametrize("shape", [(9, 7), (5, 101), (1, 4099)])
+def test_sorts(shape):
+    values = whole_numbers(shape, "int16")
+    check_flush(lambda xp, a: (xp.sort(a), a.argsort(kind="stable")), values)
+
+
+def test_searches_counts_and_padding():
+    def work(xp, a):
+        return xp.sort(a).searchsorted(a), xp.bincount(a), xp.median(a), xp.pad(a, 50, "reflect")
+
+    check_flush(work, whole_numbers(37, "uint8"))
+
+
+def test_filtered_reductions():
+    def work(xp, a):
+        return xp.nanmean(a), xp.nanvar(a), xp.nanargmax(a), a.sum(where=a > 1)
+
+    check_flush(work, numpy.array([1, numpy.nan, 3], "float32"))
+
+
+def test_complex_keys():
+    check_flush(lambda xp, a: (xp.sort(a).searchsorted(a),), whole_numbers(37, "complex64"))
+
+
+def test_descending_sorts():
+    values = whole_numbers((2, 301), "int8")
+    ordered = clarray.sort(flush_with_the_end(values), descending=True)
+    assert_same(ordered, numpy.sort(values)[:, ::-1])
+
+
+def test_histograms_and_signals():
+    def work(xp, a, edges):
+        counts = xp.histogram(a, edges)[0], xp.histogram2d(a, a, edges)[0]
+        return *counts, xp.convolve(a, edges), xp.interp(a, edges, edges)
+
+    check_flush(work, whole_numbers(37, "float32"), numpy.array([-4, 0, 2, 6], "float32"))
 
 
 @pytest.mark.parametrize("cell", ["gru", "lstm"])
@@ -115,6 +197,12 @@ def test_bad_indices():
 def test_random_numbers():
     values = clarray.random.RandomState(0).rand(127, dtype="float32").get()
     assert len(set(values)) == 127
+    rng = clarray.random.default_rng(0)
+    lows = flush_with_the_end(numpy.arange(-5, 6))
+    assert rng.integers(lows, lows + 1).tolist() == list(range(-5, 6))
+    assert len(set(rng.random(dtype="f", out=clarray.empty(128, "f")[4:]).tolist())) == 124
+    rows = rng.permuted(clarray.broadcast_to(lows, (3, 11)), axis=1).get()
+    assert (numpy.sort(rows) == numpy.arange(-5, 6)).all()
 
 
 def test_products():
@@ -179,6 +267,11 @@ def test_batch_norm_softmax_and_dropout():
     assert set((clarray.nn.dropout(x, 0.5, 0) / x).get().ravel()) == {0, 2}
 
 
+def test_labels():
+    labels = flush_with_the_end(numpy.arange(19, dtype="int32"))
+    assert clarray.nn.checked_labels(labels, 19).tolist() == list(range(19))
+
+
 @pytest.mark.parametrize("dtype", ["float16", "float32"])
 def test_float_atomics(dtype):
     add = clarray.ElementwiseKernel("", "raw T y", "atomicAdd(&y[i % 3], 1)")
@@ -194,3 +287,52 @@ def test_wide_atomics():
 
 def test_casts_of_float64():
     check_flush(lambda xp, a: a.astype("float32").astype("float64"), whole_numbers(99, "float64"))
+
+
+def test_complex_numbers():
+    z = whole_numbers((5, 7), "complex64")
+    check_flush(lambda xp, z: (z * z).sum(0), z)
+
+
+@pytest.mark.parametrize("length", [6, 7, 40])
+def test_fourier_transforms(length):
+    """The longest has a plan."""
+    x = whole_numbers((3, length), "float32")
+    spectrum = clarray.fft.rfft(flush_with_the_end(x))
+    numpy.testing.assert_allclose(spectrum.get(), numpy.fft.rfft(x), atol=1e-4)
+    numpy.testing.assert_allclose(clarray.fft.irfft(spectrum, length).get(), x, atol=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(3, 5, 5), (1, 67, 67)])
+def test_triangular_factors(shape):
+    a = whole_numbers(shape, "float32")
+    definite = a @ a.mT + 99 * numpy.eye(shape[-1], dtype="float32")
+    corner = a[:, :5, :5]
+    determinants = [("det", corner), ("det", corner + 1j * corner.mT)]
+    for name, matrices in (("inv", a), ("cholesky", definite), *determinants):
+        result = getattr(clarray.linalg, name)(flush_with_the_end(matrices))
+        expected = getattr(numpy.linalg, name)(matrices)
+        numpy.testing.assert_allclose(result.get(), expected, atol=1e-3 * abs(expected).max())
+
+
+def test_spectra():
+    a = whole_numbers((3, 5, 7), "float32")
+    for name, matrices in (
+        ("eigh", a[..., :5]),
+        ("svd", a),
+        ("svd", a + 1j * a[::-1]),
+        ("qr", a),
+        ("eigh", numpy.eye(33, k=-9, dtype="float32")),
+    ):
+        result = getattr(clarray.linalg, name)(flush_with_the_end(matrices))[-2]
+        expected = getattr(numpy.linalg, name)(matrices)[-2]
+        numpy.testing.assert_allclose(result.get(), expected, atol=1e-4)
+
+
+def test_distributions_and_special_functions():
+    state, x = clarray.random.RandomState(0), flush_with_the_end(numpy.float32([1, 2, 30]))
+    assert state.negative_binomial(x, 0.5).min() >= 0
+    assert sorted(state.permutation(70).tolist()) == list(range(70))
+    assert float(special.gamma(x + 3)[0]) == 6
+    assert float(special.zeta(2, x)[0]) == pytest.approx(numpy.pi**2 / 6)
+    assert float(special.log_ndtr(x - 1)[0]) == pytest.approx(-numpy.log(2))

@@ -20,6 +20,9 @@ OCLGRIND = {
 
 SMALL_KERNELS = Path(__file__).parent / "small_kernels.py"
 USER_KERNELS = (
+    "test_raw_kernel_cuda.py::test_atomics_on_shared_and_global_memory",
+    "test_raw_kernel_cuda.py::test_casts_of_pointers",
+    "test_raw_kernel_cuda.py::test_threads_that_part_ways_around_barriers",
     "test_user_kernel_elementwise.py::test_integer_atomics",
     "test_user_kernel_elementwise.py::test_raw_arrays_take_an_index_for_each_axis",
     "test_user_kernel_errors.py::test_an_index_out_of_range_raises_and_touches_nothing",
@@ -31,10 +34,11 @@ USER_KERNELS = (
 # The files that each shape of kernel has no use for.
 CPU_ONLY = {"cpu_math.cl", "map_runs.cl", "reduce_columns.cl", "reduce_rows.cl", "totals.cl"}
 CPU_ONLY |= {"lanes.cl", "direct_planes.cl"}
+COOPERATIVE = {"tiles.cl", "group.cl", "count.cl"}
 UNUSED = {
-    "gpu": CPU_ONLY | {"blocks.cl", "gathers.cl"},
-    "embedded": CPU_ONLY | {"map_tiles.cl", "tiles.cl"},
-    "cpu": {"map.cl", "reduce.cl", "tiles.cl"},
+    "gpu": CPU_ONLY | {"blocks.cl", "gathers.cl", "solo.cl"},
+    "embedded": CPU_ONLY | COOPERATIVE | {"map_tiles.cl"},
+    "cpu": COOPERATIVE | {"map.cl", "reduce.cl"},
 }
 
 

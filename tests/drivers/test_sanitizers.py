@@ -19,6 +19,7 @@ SANITIZERS = {
 
 RUNTIME_TESTS = (
     "test_bad_input.py",
+    "test_dlpack.py",
     "test_exchange.py",
     "test_failing_calls.py",
     "test_failing_flush.py",
@@ -26,7 +27,9 @@ RUNTIME_TESTS = (
     "test_memory.py",
     "test_processes.py",
     "test_profile.py",
+    "test_pyopencl.py",
     "test_shelf.py",
+    "test_subclasses.py",
 )
 
 IS_INSTRUMENTED = """

@@ -13,3 +13,11 @@ def fusion(mode):
         clarray.flush()
     finally:
         clarray.set_fusion(previous)
+
+
+def computed_together(calls):
+    """Calls a dict's functions. A sum of the results joins their kernels, to spare compiles."""
+    with fusion("always"):
+        results = {name: call() for name, call in calls.items()}
+        sum(results.values()).get()
+    return {name: result.get() for name, result in results.items()}

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 import clarray
 from layouts import Placed
@@ -34,7 +34,8 @@ def call(xp, function, operands):
 
 def device_dtype(dtype):
     """What the device gives where NumPy chooses `dtype` by default."""
-    return numpy.dtype("float32" if dtype == "float64" and not DEVICE["fp64"] else dtype)
+    narrower = {} if DEVICE["fp64"] else {"float64": "float32", "complex128": "complex64"}
+    return numpy.dtype(narrower.get(numpy.dtype(dtype).name, dtype))
 
 
 def assert_same(actual, expected):
@@ -74,6 +75,17 @@ def check(function, *operands):
     A device without float64 may instead refuse operands that promote to it.
     """
     assert_gives(function, operands, call(numpy, function, operands))
+
+
+def check_close(function, *operands, tolerance=1e-5):
+    """The same as `check`, for results that may round differently."""
+    actual, expected = (call(xp, function, operands) for xp in (clarray, numpy))
+    if not isinstance(expected, list | tuple):
+        actual, expected = [actual], [expected]
+    for ours, theirs in zip(actual, expected, strict=True):
+        assert ours.shape == numpy.shape(theirs)
+        assert ours.dtype in (theirs.dtype, device_dtype(theirs.dtype))
+        assert_allclose(ours.get(), theirs, rtol=tolerance, atol=tolerance)
 
 
 def check_or_refuse(function, *operands):

@@ -17,6 +17,8 @@ UNSIGNED = ("uint8", "uint16", "uint32", "uint64")
 INTEGERS = SIGNED + UNSIGNED
 FLOATS = ("float16", "float32", "float64") if DEVICE["fp64"] else ("float16", "float32")
 DTYPES = ("bool", *INTEGERS, *FLOATS)
+COMPLEX = ("complex64", "complex128") if DEVICE["fp64"] else ("complex64",)
+DEFAULT_COMPLEX = COMPLEX[-1]
 # Any device can store, copy and cast all of these.
 STORED_DTYPES = ("bool", *INTEGERS, "float16", "float32", "float64")
 
@@ -39,8 +41,18 @@ def whole_numbers(shape, dtype, seed=0):
     """Random values so small that sums and products of them are exact in any order."""
     kind = numpy.dtype(dtype).kind
     low, high = {"b": (0, 1), "u": (0, 9)}.get(kind, (-9, 9))
-    values = numpy.random.default_rng(seed).integers(low, high, shape, endpoint=True)
+    random = numpy.random.default_rng(seed)
+    values = random.integers(low, high, shape, endpoint=True)
+    if kind == "c":
+        values = values + 1j * random.integers(low, high, shape, endpoint=True)
     return numpy.asarray(values, dtype)
+
+
+def with_nans(shape, dtype="float32"):
+    """Whole numbers, of which a quarter are NaN."""
+    values = whole_numbers(shape, dtype)
+    values[numpy.random.default_rng(1).random(shape) < 0.25] = numpy.nan
+    return values
 
 
 def counting(shape, dtype="float32"):

@@ -171,8 +171,7 @@ DTYPES_AND_VALUES = [
 
 # What NumPy would take, or has no counterpart of.
 OUR_OWN = [
-    ("v + 1j", TypeError, "complex"),
-    ("xp.array([1j])", TypeError, "complex128"),
+    ("v // 1j", TypeError, "complex"),
     ("xp.array(['x'])", TypeError, "U1"),
     ("xp.zeros(2, object)", TypeError, "'O'"),
     ("xp.zeros((1,) * 33)", ValueError, "32"),
@@ -189,7 +188,7 @@ OUR_OWN = [
     ("xp.lib.stride_tricks.as_strided(v, (2, 2), (4,))", ValueError, "(2, 2)"),
     ("xp.ndarray(4, 'float32', v.data + 4)", ValueError, "outside"),
     ("xp.random.rand(2, dtype='float16')", TypeError, "float16"),
-    ("xp.no_such_name", AttributeError, "no_such_name", "docs/cupy.md"),
+    ("xp.no_such_name", AttributeError, "no_such_name", "docs/coverage.md"),
 ]
 
 

@@ -304,10 +304,10 @@ class TestHostArrayAsAnOperand:
             operator.matmul,
             divmod,
             lambda a, host: host - a,
-            lambda a, host: host < a,
+            lambda a, host: numpy.less(numpy.atleast_2d(host), a),
             lambda a, host: host @ a,
             clarray.maximum,
-            clarray.copyto,
+            lambda a, host: clarray.copyto(a, numpy.broadcast_to(host, (2, 2))),
             clarray.dot,
             clarray.tensordot,
             lambda a, host: clarray.exp(host),
@@ -327,6 +327,13 @@ class TestHostArrayAsAnOperand:
         with pytest.raises(TypeError, match="asarray"):
             use(a, host)
         assert_same(a, numpy.ones((2, 2)))
+
+    def test_one_number_is_taken_where_cupy_takes_it(self):
+        """NumPy hands over a scalar on the left of a comparison as a 0-d array."""
+        a = clarray.ones(2)
+        assert (numpy.array(0.0) < a).tolist() == (numpy.float32(0) < a).tolist() == [True, True]
+        clarray.copyto(a, numpy.array(3.0))
+        assert a.tolist() == [3, 3]
 
     @pytest.mark.parametrize(
         "use",

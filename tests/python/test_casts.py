@@ -121,3 +121,23 @@ def test_astype_copies_unless_told_that_it_need_not():
 def test_copyto_broadcasts(shape):
     target = Placed(numpy.zeros((3, 4), "f"), "stepped")
     check_write(lambda xp, a, b: xp.copyto(a, b), target, counting(shape) + 1)
+
+
+@pytest.mark.both_shapes
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda xp, mask: mask.astype("int8"),
+        lambda xp, mask: mask.sum(),
+        lambda xp, mask: mask.cumsum(),
+        lambda xp, mask: xp.bincount(mask),
+        lambda xp, mask: xp.arange(2).take(mask),
+        pytest.param(
+            lambda xp, mask: xp.logical_xor.accumulate(mask), marks=pytest.mark.exhaustive
+        ),
+        pytest.param(lambda xp, mask: mask @ xp.arange(mask.size), marks=pytest.mark.exhaustive),
+    ],
+)
+def test_any_byte_but_zero_is_true_in_a_view_as_bool(function):
+    image = numpy.tile(numpy.uint8([0, 255, 2, 1, 128]), 20)
+    assert_same(function(clarray, clarray.asarray(image).view(bool)), function(numpy, image != 0))

@@ -31,7 +31,7 @@ FUNCTIONS = {
     "arithmetic": (lambda x, y: (2 - x) * y / (y * y + 1) + x**2, ROWS, ROWS),
     "exp_log_sqrt": (lambda x: F.sqrt(F.log(F.exp(x) + 2)), ROWS),
     "absolute": (abs, ROWS),
-    "clip": (lambda x: F.clip(x, -0.5, 0.5), ROWS),
+    "clip": (lambda x: (F.clip(x, -0.5, 0.5), F.clip(x, None, numpy.float64(0.5))), ROWS),
     "maximum": (F.maximum, ROWS, ROWS),
     "where": (F.where, FLAGS > 0, ROWS, ROWS),
     "sum_mean_max": (lambda x: (F.sum(x, 0), F.mean(x), F.max(x, 1)), ROWS),
@@ -41,6 +41,15 @@ FUNCTIONS = {
     "reshape_transpose": (lambda x: F.reshape(x.T, (3, -1)), ROWS),
     "concat_split": (lambda x, y: F.split_axis(F.concat((x, y)), [3], 1), ROWS, ROWS),
     "broadcast_to": (lambda x: F.broadcast_to(x, ROWS), (5,)),
+    "pad_sequence": (lambda x, y: F.pad_sequence([x, y.T], 7, -1), ROWS, (5, 2)),
+    "repeat": (lambda x: (F.repeat(x, True, 0), F.repeat(x, (1, 0, 2, 1, 3), 1)), ROWS),
+    "masks": (lambda x, mask: x[mask], ROWS, FLAGS > 0),
+    "cumsum": (lambda x: F.cumsum(x, 1), ROWS),
+    "einsum": (lambda x, y: (F.einsum("ij,kj->ik", x, y), F.einsum("ii", x[1:])), ROWS, ROWS),
+    "inv_det": (lambda x: (F.inv(x), F.det(x)), (3, 3)),
+    "fft": (lambda real, imag: F.fft((real, imag)), (3, 4), (3, 4)),
+    "normalize": (F.normalize, ROWS),
+    "resize_images": (lambda x: F.resize_images(x, (9, 4)), IMAGES),
     "select_item": (F.select_item, ROWS, LABELS),
     "dropout": (lambda x, mask: F.dropout(x, mask=mask), ROWS, (FLAGS > 0) * numpy.float32(2)),
     "max_pooling_2d": (lambda x: F.max_pooling_2d(x, 3, 2, 1), IMAGES),
@@ -82,6 +91,13 @@ def test_accuracy():
     assert accuracy.item() == 0.5
 
 
+def test_classification_summary():
+    inputs = noise(0, (60, 3), "float32"), numpy.arange(60, dtype="int32") % 3
+    actual = F.classification_summary(*map(DEVICE.send, inputs))
+    for on_device, on_host in zip(actual, F.classification_summary(*inputs), strict=True):
+        numpy.testing.assert_allclose(on_device.array.get(), on_host.array, rtol=1e-6)
+
+
 class TwoSteps(chainer.Chain):
     def __init__(self, cell):
         super().__init__(cell=cell)
@@ -100,6 +116,10 @@ LINKS = {
     "LayerNormalization": (lambda: L.LayerNormalization(5), ROWS),
     "GroupNormalization": (lambda: L.GroupNormalization(2, 4), IMAGES),
     "EmbedID": (lambda: L.EmbedID(5, 3, ignore_label=-1), SOME_IGNORED),
+    "HierarchicalSoftmax": (
+        lambda: L.BinaryHierarchicalSoftmax(5, ((0, 1), (2, (3, 4)))),
+        *(ROWS, LABELS),
+    ),
     "PReLU": (lambda: L.PReLU((5,)), ROWS),
     "LSTM": (lambda: TwoSteps(L.LSTM(5, 5)), ROWS, ROWS),
     "GRU": (lambda: TwoSteps(L.GRU(5, 5)), ROWS, ROWS),

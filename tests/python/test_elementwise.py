@@ -194,7 +194,11 @@ def test_foreign_operand_gets_its_turn():
 
     array = clarray.ones(2, "f")
     assert array + Foreign() == "reflected"
-    assert operator.eq(array, None) is False
+
+
+@pytest.mark.parametrize("other", [None, object()], ids=["None", "object"])
+def test_no_element_equals_a_plain_object(other):
+    check(lambda xp, a: (a == other, other != a), counting(3))
 
 
 def test_out_may_be_positional_a_tuple_or_wider():

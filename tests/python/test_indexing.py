@@ -152,10 +152,21 @@ def test_layouts_of_the_array_and_the_indices(layout):
 
 
 @pytest.mark.both_shapes
-@pytest.mark.parametrize("targets", [1, 100, 200_000])
+@pytest.mark.parametrize("targets", [1, 100, 200_000, 500_000])
 def test_the_last_of_repeated_indices_wins(targets):
+    """The most targets take the hash table."""
     indices = numpy.random.default_rng(0).integers(-targets, targets, 100_000)
     check_write(put, Placed(numpy.zeros(targets, "f"), "contiguous"), indices, counting(100_000))
+
+
+@pytest.mark.parametrize("rows", [3, 9999])
+@pytest.mark.parametrize("write", [operator.setitem, clarray.ndarray.scatter_add])
+def test_a_bad_index_stops_a_write_of_many_values(write, rows):
+    array = clarray.asarray(numpy.ones((rows, 2), "float32"))
+    write(array, clarray.asarray([0, 2, -rows - 1, 2]), clarray.asarray(counting((4, 2))))
+    with pytest.raises(IndexError, match=f"index {-rows - 1} .* size {rows}"):
+        array.get()
+    assert (array.get() == 1).all()
 
 
 def test_augmented_assignment_counts_a_repeated_index_once():
@@ -183,30 +194,6 @@ def test_values_are_broadcast_and_cast(key):
     target = Placed(counting((4, 3), "int32"), "contiguous")
     check_write(lambda xp, a: put(xp, a, key, row), target)
     check_write(lambda xp, a: put(xp, a, key, [a[0, 2], 9, a[0, 0]]), target)
-
-
-@pytest.mark.parametrize("layout", ["contiguous", "stepped"])
-def test_mask_takes_one_number(layout):
-    values = counting((4, 5))
-    for mask in (values % 3 == 0, numpy.array([True, False, False, True]), numpy.True_, False):
-        for value in (-1, numpy.array(-2, "float32")):
-            check_write(put, Placed(values, layout), mask, value)
-
-
-@pytest.mark.parametrize(
-    "use",
-    [
-        lambda a, mask: a[mask],
-        lambda a, mask: a[:, mask[0]],
-        lambda a, mask: operator.setitem(a, mask, a.ravel()),
-        lambda a, mask: operator.setitem(a, K[:, mask[0]], 0),
-    ],
-)
-def test_other_uses_of_a_mask_are_refused(use):
-    array = clarray.ones((2, 2), "float32")
-    with pytest.raises(NotImplementedError, match="where"):
-        use(array, clarray.asarray([[True, True], [True, True]]))
-    assert array.tolist() == [[1, 1], [1, 1]]
 
 
 @pytest.mark.parametrize("axis", [None, 0, -1])

@@ -76,3 +76,33 @@ def test_arange_and_random():
 
 def test_dot(spike):
     assert spike.dot(spike) == 1
+
+
+def test_scans(spike):
+    spike[3] = 2
+    totals = spike.cumsum(dtype="int8")
+    assert (totals[2:4].tolist(), totals[-2:].tolist()) == ([0, 2], [2, 3])
+    assert totals.sum() == 2 * (COUNT - 3) + 1
+    assert spike.reshape(-1, 8).cumsum(1, "int8")[-1].tolist() == [0] * 7 + [1]
+    assert spike.reshape(8, -1).cumsum(0, "int8")[-1, [3, -1]].tolist() == [2, 1]
+
+
+def test_masks(spike):
+    spike[3] = 1
+    mask = spike.view("bool")
+    assert clarray.flatnonzero(mask).tolist() == [3, COUNT - 1]
+    assert clarray.argwhere(mask.reshape(-1, 8)).tolist() == [[0, 3], [COUNT // 8 - 1, 7]]
+    assert spike[~mask].size == COUNT - 2
+
+
+def test_sort(spike):
+    spike[3], spike[-2] = 2, -1
+    ordered = clarray.sort(spike)
+    assert (ordered[:2].tolist(), ordered[-3:].tolist()) == ([-1, 0], [0, 1, 2])
+    assert ordered.searchsorted(ordered[-1]) == COUNT - 1
+
+
+def test_raw_kernel(spike):
+    source = "__global__ void f(char* x, long long k) { (x + 1)[k - 2] = x[k] + 1; }"
+    clarray.RawKernel(source, "f")((1,), (1,), (spike, COUNT - 1))
+    assert spike[-2] == 2

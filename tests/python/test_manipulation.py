@@ -198,19 +198,6 @@ def test_tile_and_repeat(shape):
         check(lambda xp, a, repeats, axis: a.repeat(repeats, axis), array, repeats, axis)
 
 
-@pytest.mark.parametrize(
-    ("widths", "values"),
-    [(1, 0), ((2, 0), 7), (((0, 1), (2, 3)), ((1, 2), (3, 4))), (0, 0), (-1, 0), (1.5, 0)],
-)
-def test_pad(widths, values):
-    check_or_refuse(lambda xp, a: xp.pad(a, widths, constant_values=values), counting((3, 4)))
-
-
-def test_pad_has_one_mode():
-    with pytest.raises(NotImplementedError, match="not 'edge'"):
-        clarray.pad(clarray.zeros(3, "float32"), 1, "edge")
-
-
 @pytest.mark.parametrize("lengths", [(), (3,), (2, 0), (2, 3, 4)])
 @pytest.mark.parametrize(
     "options", [{}, {"indexing": "ij", "copy": False}, {"sparse": True}, {"indexing": "yx"}]

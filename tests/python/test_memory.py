@@ -299,3 +299,10 @@ def test_transfers_map_where_memory_is_unified(profile, maps, copies):
         assert copies == {copies}
     """
     assert run_code(code, **simulated(profile)).stderr == ""
+
+
+def test_pinned_arrays_take_the_layout_of_a_device_array():
+    a = clarray.empty((3, 2), "float32").T
+    host = clarray.cupyx.zeros_like_pinned(a)
+    assert (host.tolist(), host.dtype, host.strides) == ([[0] * 3] * 2, a.dtype, a.strides)
+    assert clarray.cupyx.empty_like_pinned(a, "int8", "C", shape=(4, 5)).strides == (5, 1)

@@ -1,4 +1,4 @@
-"""`matmul`, `dot` and `tensordot` against NumPy. Whole numbers make every result exact."""
+"""Products against NumPy. Whole numbers make every result exact."""
 
 import operator
 
@@ -8,7 +8,7 @@ import pytest
 import clarray
 from layouts import LAYOUTS, WRITEABLE_LAYOUTS, Placed
 from python_process import python
-from reference import check, check_write
+from reference import assert_same, check, check_or_refuse, check_write
 from samples import DEVICE, DTYPES, edge_values, grid, whole_numbers
 from tuning_files import CLBLAST, STOCK_CLBLAST, entry, save, table
 
@@ -227,6 +227,66 @@ def test_outer_and_vdot_flatten_their_operands():
     a, b = factors((2, 3), (3, 2))
     check(lambda xp, a, b: xp.outer(a, b.T), a, b)
     check(lambda xp, a, b: xp.vdot(a, b.T), a, b)
+
+
+@pytest.mark.parametrize("name", ["inner", "kron"])
+@pytest.mark.parametrize(
+    "shapes",
+    [((2, 3), (4, 3)), ((3,), (2, 3)), ((), (3,)), ((2, 0), (3, 0)), ((0, 2), (3,))],
+    ids=str,
+)
+def test_inner_and_kron(name, shapes):
+    check_or_refuse(lambda xp, a, b: getattr(xp, name)(a, b), *factors(*shapes))
+
+
+def test_cross():
+    a, b = factors((3, 4), (2, 4, 3))
+    check(lambda xp, a, b: xp.cross(a, b, axisa=0, axisc=1), a, b)
+    check(lambda xp, a, b: xp.linalg.cross(a, b.T[..., 0], axis=0), a, b)
+    for name in ("cross", "linalg.cross"):
+        check_or_refuse(lambda xp, a, name=name: operator.attrgetter(name)(xp)(a, a), a)
+    flat, other = clarray.array([1, 2], "float32"), clarray.array([3, 5, 7], "float32")
+    with pytest.warns(DeprecationWarning, match="length 2"):
+        results = clarray.cross(flat, other), clarray.cross(flat, other[:2])
+    assert_same(results, [numpy.float32([14, -7, -1]), numpy.float32(-1)])
+
+
+def test_products_of_stacks_of_vectors_conjugate_the_first():
+    a, v = (x + 1j * x[::-1] for x in factors((2, 3, 3), (2, 3)))
+    matrices, vectors = clarray.asarray(a), clarray.asarray(v)
+    assert_same(clarray.matvec(matrices, vectors), numpy.einsum("bij,bj->bi", a, v))
+    assert_same(clarray.vecmat(vectors, matrices), numpy.einsum("bi,bij->bj", v.conj(), a))
+    check(lambda xp, a, v: xp.vecdot(a, v[0]), a, v)
+
+
+@pytest.mark.parametrize(
+    ("name", "shapes", "options"),
+    [
+        ("matmul", ((3, 5, 4), (4, 2, 5)), {"axes": [(0, 1), (2, 1), (2, 0)]}),
+        ("matmul", ((5,), (5, 3)), {"axes": [0, (0, 1), 0], "order": "F"}),
+        ("matmul", ((3, 5), (5, 3)), {"axes": [(0, 1), (0,), (0, 1)]}),
+        ("matmul", ((0, 5), (5, 3)), {"dtype": "int8"}),
+        ("matmul", ((0, 5), (5, 3)), {"dtype": "int8", "casting": "unsafe"}),
+        ("matmul", ((), (5, 3)), {"dtype": "float32"}),
+        ("vecdot", ((5, 3), (5, 1)), {"axis": 0}),
+        ("vecdot", ((5, 3), (5,)), {"axis": 0, "keepdims": True}),
+        ("vecdot", ((5, 3), (5,)), {"axes": [0, 0]}),
+        ("vecdot", ((5, 3), (5, 1)), {}),
+        ("vecdot", ((), (5,)), {}),
+    ],
+    ids=str,
+)
+def test_keywords(name, shapes, options):
+    check_or_refuse(lambda xp, a, b: getattr(xp, name)(a, b, **options), *factors(*shapes))
+
+
+def test_what_an_output_may_be():
+    a, b = factors((3, 5), (5, 3))
+    out = numpy.zeros((3, 3), "int32")
+    check(lambda xp, a, b, out: xp.matmul(a, b, out, casting="unsafe"), a, b, out)
+    check_or_refuse(lambda xp, a, b, out: xp.matmul(a, b, out, casting="safe"), a, b, out)
+    check_or_refuse(lambda xp, a, b, out: xp.matmul(a, b, out, casting="unsafe"), a, b, out[:2])
+    check_or_refuse(lambda xp, a, b, out: xp.dot(a, b, out), a, b, out.astype("float16"))
 
 
 @pytest.mark.slow

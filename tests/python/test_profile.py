@@ -1,6 +1,7 @@
 """clarray.profile."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy
 import pytest
@@ -80,3 +81,42 @@ def test_the_trace_has_a_row_for_each_stream_and_keeps_names_as_text(a, tmp_path
     assert [event["name"] for event in events] == ["add", name]
     assert events[0]["tid"] == 0 != events[1]["tid"]
     assert events[0]["dur"] > 0
+
+
+def test_ranges_hold_the_launches_made_within_them(a, tmp_path):
+    nvtx = clarray.cuda.nvtx
+    nvtx.RangePush("before the profile")
+    with clarray.profile() as profile:
+        nvtx.RangePop()
+        nvtx.RangePush("outer")
+        b = clarray.exp(a)
+        nvtx.RangePush("inner")
+        c = clarray.exp(b)
+        nvtx.RangePop()
+        nvtx.RangePop()
+        nvtx.RangePush("left open")
+        c.get()
+    first, second, *download = profile.launches
+    assert profile.ranges == [
+        ("inner", [second]),
+        ("outer", [first, second]),
+        ("left open", download),
+    ]
+    assert any(line.endswith(" outer") for line in str(profile).splitlines())
+    profile.save_trace(tmp_path / "trace.json")
+    events = json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    assert [event["ts"] for event in events if event["name"] == "inner"] == [second.start_us]
+
+
+def test_each_thread_closes_its_own_ranges(a):
+    nvtx = clarray.cuda.nvtx
+    with clarray.profile() as profile, ThreadPoolExecutor(1) as other:
+        nvtx.RangePush("ours")
+        other.submit(nvtx.RangePush, "theirs").result()
+        nvtx.RangePop()
+        _b = clarray.exp(a)
+        other.submit(nvtx.RangePop).result()
+    assert [(name, len(launches)) for name, launches in profile.ranges] == [
+        ("ours", 0),
+        ("theirs", 1),
+    ]

@@ -27,6 +27,15 @@ def test_repeated_indices_add_up(key):
     check_adds(key)
 
 
+def test_few_indices_into_a_large_array():
+    def add(xp, target, value):
+        (numpy.add.at if xp is numpy else cupyx.scatter_add)(target, ROWS * 999, value)
+
+    check_write(
+        add, Placed(whole_numbers((9999, 2), "f"), "contiguous"), whole_numbers((5, 2), "f")
+    )
+
+
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("key", [ROWS, (ROWS[:, None], ..., COLUMNS), ROWS[:0]])
 @pytest.mark.parametrize("value", [None, 2])
@@ -35,11 +44,13 @@ def test_other_indices_into_a_strided_view(key, value):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("dtype", [dtype for dtype in DTYPES if dtype != "bool"])
+@pytest.mark.parametrize("dtype", [*DTYPES[1:], "complex64"])
 def test_dtypes(dtype):
     check_adds(ROWS, dtype)
+    check_adds(ROWS, dtype, value=2)
 
 
+@pytest.mark.both_shapes
 def test_sums_are_accurate_and_ignore_the_order_of_their_terms():
     generator = numpy.random.default_rng(0)
     indices = generator.integers(7, size=100_000)
@@ -49,6 +60,20 @@ def test_sums_are_accurate_and_ignore_the_order_of_their_terms():
     backward.scatter_add(indices[::-1], values[::-1])
     assert_allclose(onward.get(), numpy.bincount(indices, values), rtol=2e-7)
     assert_array_equal(onward.get(), backward.get())
+
+
+@pytest.mark.both_shapes
+def test_terms_that_are_not_finite():
+    a = clarray.zeros(4, "float32")
+    values = numpy.float32([numpy.inf, 1, numpy.inf, -numpy.inf, numpy.nan, 2, 3, 4])
+    a.scatter_add(numpy.arange(8) // 2, values)
+    assert_array_equal(a.get(), [numpy.inf, numpy.nan, numpy.nan, 7])
+
+
+def test_untouched_elements_keep_their_bits():
+    a = clarray.asarray(numpy.full(3, -0.0, "float32"))
+    a.scatter_add([1, 1], 2)
+    assert a.get().tobytes() == numpy.array([-0.0, 4, -0.0], "float32").tobytes()
 
 
 def test_a_bad_index_adds_nothing():

@@ -152,6 +152,13 @@ def test_atomic_add_loses_no_update(dtype):
     assert_array_equal(y.read(), numpy.bincount(k, x))
 
 
+def test_a_float_atomic_add_gives_each_old_value_once():
+    kernel = ElementwiseKernel("", "float32 old, raw float32 y", "old = atomicAdd(&y[0], 1)")
+    old, y = kernel(clarray.empty(50_000, "float32"), clarray.zeros(1, "float32"))
+    assert_array_equal(numpy.sort(old.get()), numpy.arange(50_000))
+    assert y.get() == 50_000
+
+
 def test_integer_atomics():
     kernel = ElementwiseKernel(
         "int32 x",

@@ -66,8 +66,8 @@ def test_an_error_for_one_dtype_leaves_the_kernel_usable():
         ({"preamble": None}, TypeError, "preamble must be a string, not None"),
         ({"operation": "\udc80"}, UnicodeEncodeError, "surrogates"),
         ({"name": "a\0b"}, ValueError, "name cannot hold a NUL"),
-        ({"options": ("-O3", "-DN=2")}, NotImplementedError, "'-DN=2' in the preamble"),
-        ({"options": "-O3 -DN=2"}, NotImplementedError, "'-DN=2' in the preamble"),
+        ({"options": "-O3 -D"}, ValueError, "-D needs a macro"),
+        ({"options": (3,)}, TypeError, "options must be strings"),
     ],
 )
 def test_a_bad_definition(changes, error, message):
@@ -153,9 +153,9 @@ def test_a_name_is_only_text(name):
         kernel()
     assert str(raised.value).startswith(name + " takes")
     with pytest.raises(CompileError) as raised:
-        ElementwiseKernel("T x", "T y", "y = {} // {0} %s", name)(ones(2))
+        ElementwiseKernel("T x", "T y", "y = {}} // {0} %s", name)(ones(2))
     assert str(raised.value).startswith(f"kernel '{name}'")
-    assert "y = {} // {0} %s" in str(raised.value)
+    assert "y = {}} // {0} %s" in str(raised.value)
 
 
 def test_the_users_words_never_reach_the_driver():

@@ -5,6 +5,7 @@ from statistics import NormalDist
 
 import numpy
 import pytest
+import scipy.special
 from numpy.testing import assert_allclose, assert_array_equal
 
 import clarray
@@ -148,3 +149,19 @@ def test_special_functions_that_opencl_lacks(dtype):
         cases = {x: reference(x) for x in points} | edges | {NAN: NAN}
         results = evaluate([f"{each}(x)" for each in SPECIAL], numpy.array(list(cases), dtype))
         assert_within_ulps(results[f"{name}(x)"], list(cases.values()), dtype, name)
+
+
+def test_bessel_functions():
+    x = numpy.array([0, 1e-12, 1e-5, 0.3, 1, 2.5, 9, 24.9, 25, 31, 80, numpy.nan], DEFAULT_FLOAT)
+    special = scipy.special
+    functions = {"j0(-x)": special.j0, "-j1(-x)": special.j1, "y0(x)": special.y0}
+    functions |= {
+        "y1(x)": special.y1,
+        "cyl_bessel_i0(x)": special.i0,
+        "cyl_bessel_i1(x)": special.i1,
+    }
+    functions |= {"jn(30, x)": lambda x: special.jv(30, x), "yn(2, x)": lambda x: special.yn(2, x)}
+    tolerance = 100 * numpy.finfo(DEFAULT_FLOAT).eps
+    for expression, actual in evaluate(list(functions), x).items():
+        expected = functions[expression](x.astype("float64"))
+        assert_allclose(actual, expected, rtol=tolerance, atol=tolerance / 10, err_msg=expression)

@@ -17,6 +17,9 @@ std::map<std::string, Constant, std::less<>> make_constants() {
       {"NULL", {Dtype::kInt64, 0}},
       {"nullptr", {Dtype::kInt64, 0}},
       {"CHAR_BIT", {Dtype::kInt32, 8}},
+      {"CHAR_MIN", {Dtype::kInt32, INT8_MIN}},
+      {"CHAR_MAX", {Dtype::kInt32, INT8_MAX}},
+      {"SIZE_MAX", {Dtype::kUInt64, -1}},
       {"UCHAR_MAX", {Dtype::kInt32, UINT8_MAX}},
       {"SHRT_MIN", {Dtype::kInt32, INT16_MIN}},
       {"SHRT_MAX", {Dtype::kInt32, INT16_MAX}},
@@ -31,6 +34,14 @@ std::map<std::string, Constant, std::less<>> make_constants() {
       {"LLONG_MAX", {Dtype::kInt64, INT64_MAX}},
       {"ULLONG_MAX", {Dtype::kUInt64, -1}},
   };
+  for (const int bytes : {1, 2, 4, 8}) {
+    const uint64_t highest = ~uint64_t{0} >> (64 - 8 * bytes);
+    const Dtype dtype = promoted(*find_dtype(Kind::kSigned, bytes));
+    constants[fmt::format("INT{}_MAX", 8 * bytes)] = integer_constant(dtype, highest / 2);
+    constants[fmt::format("INT{}_MIN", 8 * bytes)] = integer_constant(dtype, ~(highest / 2));
+    constants[fmt::format("UINT{}_MAX", 8 * bytes)] =
+        integer_constant(promoted(*find_dtype(Kind::kUnsigned, bytes)), highest);
+  }
   const std::pair<const char*, double> floats[] = {
       {"INFINITY", HUGE_VAL}, {"HUGE_VALF", HUGE_VAL},      {"CUDART_INF_F", HUGE_VAL},
       {"NAN", NAN},           {"CUDART_NAN_F", NAN},        {"CUDART_PI_F", kPi},
@@ -64,11 +75,13 @@ std::map<std::string, Constant, std::less<>> make_constants() {
 
 const std::map<std::string_view, Dtype>& builtin_types() {
   static const std::map<std::string_view, Dtype> kTypes = {
-      {"float16", Dtype::kFloat16}, {"half", Dtype::kFloat16},    {"__half", Dtype::kFloat16},
-      {"int8_t", Dtype::kInt8},     {"int16_t", Dtype::kInt16},   {"int32_t", Dtype::kInt32},
-      {"int64_t", Dtype::kInt64},   {"uint8_t", Dtype::kUInt8},   {"uint16_t", Dtype::kUInt16},
-      {"uint32_t", Dtype::kUInt32}, {"uint64_t", Dtype::kUInt64}, {"size_t", Dtype::kUInt64},
-      {"ssize_t", Dtype::kInt64},   {"ptrdiff_t", Dtype::kInt64}, {"uint", Dtype::kUInt32},
+      {"float16", Dtype::kFloat16}, {"half", Dtype::kFloat16},     {"__half", Dtype::kFloat16},
+      {"int8_t", Dtype::kInt8},     {"int16_t", Dtype::kInt16},    {"int32_t", Dtype::kInt32},
+      {"int64_t", Dtype::kInt64},   {"uint8_t", Dtype::kUInt8},    {"uint16_t", Dtype::kUInt16},
+      {"uint32_t", Dtype::kUInt32}, {"uint64_t", Dtype::kUInt64},  {"size_t", Dtype::kUInt64},
+      {"ssize_t", Dtype::kInt64},   {"ptrdiff_t", Dtype::kInt64},  {"uint", Dtype::kUInt32},
+      {"intptr_t", Dtype::kInt64},  {"uintptr_t", Dtype::kUInt64}, {"IndexT", Dtype::kInt64},
+      {"ushort", Dtype::kUInt16},   {"ulong", Dtype::kUInt64},
   };
   return kTypes;
 }

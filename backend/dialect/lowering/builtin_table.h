@@ -13,7 +13,7 @@ struct Builtin {
   //   T  float or double, whichever the arguments need; integers give double
   //   H  as T, but float16 if every argument is
   //   N  the arguments' common type, which may be an integer or float16
-  //   P  a pointer to a private T, and p one to a private int
+  //   P  a pointer to a T, and p one to an int
   //   v  void
   // Any other letter is one of NumPy's type codes.
   std::string signature;

@@ -19,6 +19,10 @@ Dtype generic_dtype(std::string_view signature, const std::vector<Value>& argume
   if (!is_generic(letter)) {
     return signature.find('d') == signature.npos ? Dtype::kFloat32 : Dtype::kFloat64;
   }
+  if (const size_t k = signature.find('P'); k != signature.npos) {
+    const Type pointer = arguments[k].decayed();
+    if (pointer.is_pointer() && pointer.inner->dtype == Dtype::kFloat32) return Dtype::kFloat32;
+  }
   Dtype common = arguments[0].type.dtype;
   bool are_all_half = true;
   for (size_t k = 0; k < arguments.size() && signature[k] == letter; ++k) {
@@ -31,8 +35,8 @@ Dtype generic_dtype(std::string_view signature, const std::vector<Value>& argume
 
 Type type_of_letter(char letter, Dtype generic) {
   if (letter == 'v') return {};
-  if (letter == 'P') return {Type::kPointer, generic};
-  if (letter == 'p') return {Type::kPointer, Dtype::kInt32};
+  if (letter == 'P') return pointer_to(scalar_type(generic), Space::kPrivate);
+  if (letter == 'p') return pointer_to(scalar_type(Dtype::kInt32), Space::kPrivate);
   return scalar_type(is_generic(letter) ? generic : dtype_of_code(letter));
 }
 
@@ -43,6 +47,46 @@ std::string special_function(Emitter& out, std::string_view file, Dtype dtype) {
   const bool is_double = out.on_device(dtype) == Dtype::kFloat64;
   return out.support(file, fmt::format("user_{}", file), dtype,
                      {{"CLARRAY_REAL(number)", is_double ? "number" : "number##f"}});
+}
+
+// For kernels/dialect/library/complex.cuh, this and a name are a function of kernels/complex.cl.
+constexpr std::string_view kComplexPrefix = "__clarray_complex_";
+constexpr std::string_view kComplexComparisons = "equal less less_equal";
+
+std::optional<size_t> complex_arity(std::string_view name) {
+  if (!starts_with(name, kComplexPrefix)) return std::nullopt;
+  name.remove_prefix(kComplexPrefix.size());
+  if (is_among(
+          name,
+          "sqrt exp expm1 log log1p sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh"))
+    return 1;
+  if (is_among(name, "multiply divide power minimum maximum") ||
+      is_among(name, kComplexComparisons))
+    return 2;
+  return std::nullopt;
+}
+
+Value call_complex(Emitter& out, std::string_view name, std::vector<Value> arguments) {
+  name.remove_prefix(kComplexPrefix.size());
+  const Type type = unqualified(arguments[0].type);
+  const std::optional<Dtype> part = dtype_in(type);
+  if (!type.is_struct() || type.definition->fields.size() != 2 || !part ||
+      promoted(*part) != *part || !is_float(*part)) {
+    out.fail("'{}' needs complex<float> or complex<double>, not '{}'", name, describe(type));
+  }
+  const Dtype dtype = complex_holding(out.on_device(*part));
+  Sequence sequence(out);
+  std::vector<std::string> vectors;
+  for (Value& argument : arguments) {
+    vectors.push_back(fmt::format("({0})({1}.m0, {1}.m1)", out.spell(dtype),
+                                  sequence.save(convert(out, std::move(argument), type)).code));
+  }
+  const std::string call =
+      fmt::format("clarray_{}_{}({})", name_of(dtype), name, comma_separated(vectors));
+  if (is_among(name, kComplexComparisons)) return sequence.finish(scalar_value(Dtype::kBool, call));
+  const std::string vector = out.temporary(scalar_type(dtype), "0").code;
+  return sequence.finish(
+      {type, fmt::format("({0} = {1}, ({2}){{{0}.x, {0}.y}})", vector, call, out.spell(type))});
 }
 
 void refuse_unfaithful(const Emitter& out, std::string_view name,
@@ -58,8 +102,10 @@ void refuse_unfaithful(const Emitter& out, std::string_view name,
 
 }  // namespace
 
-bool is_builtin_function(std::string_view name) {
-  return name == "__ldg" || is_atomic_function(name) || find_builtin(name) != nullptr;
+std::optional<size_t> builtin_arity(std::string_view name) {
+  if (const Builtin* builtin = find_builtin(name)) return builtin->signature.find('>');
+  if (name == "__syncthreads") return 0;
+  return complex_arity(name) ? complex_arity(name) : atomic_arity(name);
 }
 
 void check_argument_count(const Emitter& out, std::string_view name, size_t expected,
@@ -68,33 +114,45 @@ void check_argument_count(const Emitter& out, std::string_view name, size_t expe
 }
 
 Value call_builtin(Emitter& out, std::string_view name, std::vector<Value> arguments) {
-  if (is_atomic_function(name)) return call_atomic(out, name, std::move(arguments));
-  if (name == "__ldg") {
-    check_argument_count(out, name, 1, arguments.size());
-    return read(out, dereference(out, std::move(arguments[0])));
+  check_argument_count(out, name, *builtin_arity(name), arguments.size());
+  if (atomic_arity(name)) return call_atomic(out, name, std::move(arguments));
+  if (complex_arity(name)) return call_complex(out, name, std::move(arguments));
+  if (name == "__syncthreads") {
+    out.barrier();
+    return nothing();
   }
   const Builtin& builtin = *find_builtin(name);
   const std::string& signature = builtin.signature;
-  check_argument_count(out, name, signature.find('>'), arguments.size());
+  out.grid.rounds_each_step |=
+      is_among(name, "__fadd_rn __fsub_rn __fmul_rn __dadd_rn __dsub_rn __dmul_rn");
   refuse_unfaithful(out, name, arguments);
 
   const Dtype generic = generic_dtype(signature, arguments);
+  Sequence sequence(out);
   std::string codes[4];
+  std::vector<std::pair<Value, Value>> outputs;  // OpenCL writes a temporary, which is copied
   for (size_t k = 0; k < arguments.size(); ++k) {
-    const Type type = type_of_letter(signature[k], generic);
-    if (type.is_pointer() &&
-        (arguments[k].type.is_scalar() || arguments[k].type.space != Space::kPrivate)) {
-      out.fail("argument {} of '{}' must point at a local variable", k + 1, name);
-    }
-    out.side_effects += type.is_pointer();
-    codes[k] = convert(out, std::move(arguments[k]), type).code;
+    const Type type = with_space_of(type_of_letter(signature[k], generic), arguments[k]);
+    const Value argument = convert(out, std::move(arguments[k]), type);
+    codes[k] = argument.code;
+    if (!type.is_pointer()) continue;
+    outputs.emplace_back(dereference(out, sequence.save(argument)), out.temporary(*type.inner));
+    codes[k] = address_of(out, outputs.back().second).code;
   }
   const std::string function =
       builtin.file.empty() ? "" : special_function(out, builtin.file, generic);
   const std::string& pattern = is_float(generic) ? builtin.pattern : builtin.integer_pattern;
-  return {type_of_letter(signature.back(), generic),
-          fmt::format(fmt::runtime(pattern), codes[0], codes[1], codes[2], codes[3],
-                      fmt::arg("T", out.spell(generic)), fmt::arg("f", function))};
+  Value result{type_of_letter(signature.back(), generic),
+               fmt::format(fmt::runtime(pattern), codes[0], codes[1], codes[2], codes[3],
+                           fmt::arg("T", out.spell(generic)), fmt::arg("f", function))};
+  if (outputs.empty()) return result;
+  if (result.type.is_scalar()) {
+    result = sequence.save(std::move(result));
+  } else {
+    sequence.run(std::exchange(result, nothing()));
+  }
+  for (const auto& [place, value] : outputs) sequence.run(write(out, place, value));
+  return sequence.finish(std::move(result));
 }
 
 }  // namespace clarray::dialect

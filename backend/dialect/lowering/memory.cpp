@@ -1,155 +1,101 @@
 #include "dialect/lowering/memory.h"
 
 #include "dialect/lowering/conversions.h"
-#include "dialect/spelling.h"
+#include "dialect/lowering/raw_arrays.h"
+#include "dialect/lowering/storage.h"
 
 namespace clarray::dialect {
 namespace {
 
-std::string element_function(Emitter& out, std::string_view function, Dtype dtype) {
-  const Dtype stored = out.on_device(dtype);
-  return out.support(
-      "element", function, dtype,
-      {{"CLARRAY_STORAGE", std::string(storage_type(stored))},
-       {"CLARRAY_LOAD(data, index)", load(stored, "data", "index")},
-       {"CLARRAY_STORE(data, index, value)", store(stored, "data", "index", "value")}});
+using fmt::format;
+
+std::string advanced(Emitter& out, Space space, const std::string& pointer,
+                     const std::string& steps) {
+  return format("{}({}, {})", out.pointer_support("user_advance", space), pointer, steps);
 }
 
-// The scalar that a pointer, an array or a raw array leads to.
-Value element_of(const Type& container, Space space, std::string code) {
-  Value element{scalar_type(container.dtype, container.is_const), std::move(code)};
-  element.place = space;
-  return element;
-}
-
-std::string layout_entry(const Value& array, int position) {
-  return fmt::format("{}_layout[{}]", array.code, position);
-}
-std::string extent_of(const Value& array, int axis) { return layout_entry(array, 1 + axis); }
-std::string stride_of(const Value& array, int axis) {
-  return layout_entry(array, 1 + array.type.ndim + axis);
-}
-
-std::string point_into(Emitter& out, const Value& array, std::string_view index) {
-  out.require("pointer");
-  return fmt::format("user_point({}, {}, {})", array.code, index, layout_entry(array, 0));
-}
-
-// The neighbours in memory of a strided array's element need not belong to the array, so a pointer
-// to it reaches that element alone.
-Value raw_place(Emitter& out, const Value& array, std::string pointer) {
-  if (!array.type.c_contiguous) {
-    out.require("strided");
-    pointer = fmt::format("user_isolate({}, {})", pointer, itemsize(array.type.dtype));
+Value array_element(Emitter& out, Value array, Value index, bool is_for_address) {
+  const int64_t limit = array.type.extent + is_for_address;
+  index = as_index(out, std::move(index));
+  if (index.constant && (index.constant->integer < 0 || index.constant->integer >= limit)) {
+    // A RawKernel may have it in a branch that its template's arguments rule out.
+    if (!out.is_grid()) {
+      out.fail("index {} is out of range for '{}'", index.constant->integer, describe(array.type));
+    }
+    index.constant.reset();
   }
-  return element_of(array.type, Space::kRaw, std::move(pointer));
-}
-
-Value flat_element(Emitter& out, const Value& array, Value index) {
-  std::string pointer = point_into(out, array, convert(out, std::move(index), Dtype::kInt64).code);
-  if (!array.type.c_contiguous) {
-    pointer = fmt::format("user_unravel({}, {}_layout, {})", pointer, array.code, array.type.ndim);
+  array.type = array.type.target();
+  array.is_repeatable &= index.constant.has_value();
+  if (!index.constant && array.place == Space::kGlobal) {
+    array.code = format("{}({}, {}, {}, {}, {})", out.pointer_support("user_pick", Space::kGlobal),
+                        array.code, index.code, limit, leaf_count(array.type), out.witness());
+    array.is_in_bounds = false;
+    return array;
   }
-  return raw_place(out, array, std::move(pointer));
-}
-
-Value integer_offset(Emitter& out, Value offset) {
-  offset = read(out, std::move(offset));
-  if (!offset.type.is_integral()) {
-    out.fail("an index or offset must be an integer, not '{}'", describe(offset.type));
-  }
-  return convert(out, std::move(offset), Dtype::kInt64);
-}
-
-Value array_element(Emitter& out, const Value& array, Value index) {
-  const int64_t extent = array.type.extents[0];
-  index = integer_offset(out, std::move(index));
+  // Elsewhere a bad index may become 0, which is cheaper: that memory ends with the kernel.
   if (!index.constant) {
-    out.require("checked_index");
-    index.code =
-        fmt::format("user_checked_index({}, {}, {})", index.code, extent, out.faulting_site());
-  } else if (index.constant->integer < 0 || index.constant->integer >= extent) {
-    out.fail("index {} is out of range for '{}'", index.constant->integer, describe(array.type));
+    index.code = format("user_checked_index({}, {}, {})", index.code, limit, out.witness());
   }
-  Value element = element_of(array.type, array.type.space, array.code + '[' + index.code + ']');
-  element.is_repeatable = array.is_repeatable && index.constant;
-  element.fits_index = array.fits_index;
-  if (array.type.extents.size() > 1) {
-    element.place.reset();
-    element.type = array.type;
-    element.type.extents.erase(element.type.extents.begin());
-  }
-  return element;
+  array.code = array.is_far() ? advanced(out, *array.place, array.code,
+                                         format("{} * {}", index.code, leaf_count(array.type)))
+                              : format("{}[{}]", array.code, index.code);
+  return array;
 }
 
-// `array[indices]`, where `indices` is itself an array.
-Value element_at_indices(Emitter& out, const Value& array, Value indices) {
-  if (indices.type.extents.size() != 1) out.fail("an array of indices must have one dimension");
-  const int64_t count = indices.type.extents[0];
-  Sequence sequence(out);
-  if (!indices.is_repeatable) indices = sequence.save(std::move(indices));
-  std::vector<Value> entries;
-  for (int64_t axis = 0; axis < count; ++axis) {
-    entries.push_back(subscript(out, indices, out.literal(integer_constant(Dtype::kInt32, axis))));
-  }
-  return sequence.finish(raw_element(out, array, std::move(entries)));
-}
-
-Value layout_array(Emitter& out, const Value& array, bool is_shape) {
-  if (array.type.ndim == 0) out.fail("this raw array has no axes");
-  std::vector<std::string> entries;
-  for (int axis = 0; axis < array.type.ndim; ++axis) {
-    entries.push_back(
-        is_shape ? extent_of(array, axis)
-                 : fmt::format("{} * {}L", stride_of(array, axis), itemsize(array.type.dtype)));
-  }
-  Type type{Type::kArray, Dtype::kInt64, /*is_const=*/true};
-  type.extents = {array.type.ndim};
-  Value result = out.temporary(type, '{' + comma_separated(entries) + '}');
-  result.fits_index = is_shape;
-  return result;
+void note_escape(Emitter& out, const Value& place) {
+  out.has_private_memory |= place.place == Space::kPrivate;
+  if (place.place == Space::kPrivate && !place.type.is_const) out.note_unknown_write(place.code);
 }
 
 }  // namespace
 
 Value read(Emitter& out, Value value) {
-  if (value.constant) return out.literal(*value.constant);
-  out.function.flow.read(std::exchange(value.output_bit, 0));
-  if (value.place == Space::kRaw) {
-    value.code = fmt::format("{}({}, {})", element_function(out, "user_load", value.type.dtype),
-                             value.code, out.faulting_site());
-    value.is_repeatable = false;
+  if (value.constant) {
+    Value literal = out.literal(*value.constant);
+    literal.type.definition = value.type.definition;
+    return literal;
   }
+  out.function.flow.read(std::exchange(value.output_bit, 0));
+  if (value.type.is_array()) {
+    note_escape(out, value);
+  } else if (value.is_far()) {
+    value.code = load_far(out, value);
+    value.is_repeatable = false;
+    if (value.type.is_volatile) {  // another thread may change it at any time
+      const Value copy = out.temporary(unqualified(value.type));
+      out.note_unknown_write(copy.code);
+      value.code = format("({} = {})", copy.code, value.code);
+    }
+  }
+  value.type = value.decayed();
   value.place.reset();
-  value.type = decayed(std::move(value.type));
-  value.fits_index &= value.type.is_scalar();
+  value.is_in_bounds = false;
+  value.fits_index &= !value.type.is_pointer();
   return value;
 }
 
 Value write(Emitter& out, const Value& place, Value value) {
-  if (!place.place) out.fail("this expression cannot be assigned to");
-  if (place.type.is_scalar() && place.type.is_const) {
+  if (!place.place || place.type.is_array()) out.fail("this expression cannot be assigned to");
+  if (place.type.is_const || place.place == Space::kConstant) {
     out.fail("cannot assign to an input or a const");
   }
   const Value stored = convert(out, std::move(value), place.type);
   out.function.flow.write(place.output_bit);
   ++out.side_effects;
-  if (place.place != Space::kRaw) {
-    return {stored.type, fmt::format("({} = {})", place.code, stored.code)};
-  }
-  return {stored.type,
-          fmt::format("{}({}, {}, {})", element_function(out, "user_store", stored.type.dtype),
-                      place.code, stored.code, out.faulting_site())};
+  if (place.is_far()) return {stored.type, store_far(out, place, stored.code)};
+  out.note_write(place.code, stored.code);
+  if (out.function.position == Position::kConditional) out.note_unknown_write(place.code);
+  return {stored.type, format("({} = {})", place.code, stored.code)};
 }
 
 Value address_of(Emitter& out, Value place) {
-  if (!place.place || !place.type.is_scalar()) {
-    out.fail("only a scalar variable or an element has an address here, not this '{}'",
-             describe(place.type));
+  if (!place.place) {
+    out.fail("only a variable or an element has an address, not this '{}'", describe(place.type));
   }
+  note_escape(out, place);
   out.function.flow.read(place.output_bit);
-  Value pointer{{Type::kPointer, place.type.dtype, place.type.is_const, *place.place}};
-  pointer.code = place.place == Space::kRaw ? std::move(place.code) : "(&" + place.code + ')';
+  Value pointer{pointer_to(place.type, *place.place)};
+  pointer.code = place.is_far() ? std::move(place.code) : "(&" + place.code + ')';
   pointer.is_repeatable = place.is_repeatable;
   return pointer;
 }
@@ -158,106 +104,138 @@ Value dereference(Emitter& out, Value pointer) {
   pointer = read(out, std::move(pointer));
   const Type& type = pointer.type;
   if (!type.is_pointer()) out.fail("'{}' is not a pointer", describe(type));
-  Value place = element_of(type, type.space,
-                           type.is_raw_pointer() ? pointer.code : "(*" + pointer.code + ')');
+  if (!type.inner->is_object()) out.fail("'{}' points at no type; cast it", describe(type));
+  Value place{type.target(), type.is_far_pointer() ? pointer.code : "(*" + pointer.code + ')'};
+  place.place = type.space;
   place.is_repeatable = pointer.is_repeatable;
   return place;
 }
 
 Value bind_reference(Emitter& out, Value value, const Type& referent) {
-  if (!referent.is_scalar()) out.fail("references to '{}' are not supported", describe(referent));
   Sequence sequence(out);
-  if (!binds_directly(value, referent)) {
-    if (!referent.is_const) {
-      out.fail("'{}&' needs a variable or element of that type that can be assigned",
-               describe(referent));
-    }
-    value = sequence.save(convert(out, std::move(value), referent));
-  }
+  if (!value.place) value = sequence.save(std::move(value));
   value.type.is_const = referent.is_const;
+  value.type.is_volatile |= referent.is_volatile;
   return sequence.finish(address_of(out, std::move(value)));
 }
 
-Value advance(Emitter& out, Value pointer, Value offset) {
-  const std::string steps = integer_offset(out, std::move(offset)).code;
-  return {pointer.type, pointer.type.is_raw_pointer()
-                            ? fmt::format("user_advance({}, {})", pointer.code, steps)
-                            : fmt::format("({} + {})", pointer.code, steps)};
+Value point_at(Emitter& out, const Type& type, std::string_view data, std::string_view count) {
+  Value pointer{type,
+                format("{}({}, {})", out.pointer_support("user_point", type.space), data, count)};
+  pointer.is_repeatable = true;
+  return pointer;
 }
 
-std::string position_of(const Value& pointer) {
-  if (!pointer.type.is_raw_pointer()) return pointer.code;
-  return fmt::format("user_position({}, {})", pointer.code, itemsize(pointer.type.dtype));
-}
-
-Value subscript(Emitter& out, Value base, Value index) {
-  if (base.type.form == Type::kArray) return array_element(out, base, std::move(index));
-  if (base.type.is_pointer()) {
-    return dereference(out, advance(out, read(out, std::move(base)), std::move(index)));
+Value as_index(Emitter& out, Value offset) {
+  offset = read(out, std::move(offset));
+  if (!offset.type.is_integral()) {
+    out.fail("an index or offset must be an integer, not '{}'", describe(offset.type));
   }
-  if (base.type.form != Type::kRawArray) {
+  if (!out.is_grid()) return convert(out, std::move(offset), Dtype::kInt64);
+  if (itemsize(offset.type.dtype) == 8) {
+    offset = convert(out, std::move(offset), Dtype::kInt64);
+    offset.code = format("user_narrow({})", offset.code);
+  } else {
+    offset.code = "(user_index)" + offset.code;
+  }
+  return offset;
+}
+
+Value advance(Emitter& out, Value pointer, Value offset) {
+  const Type& type = pointer.type;
+  if (!type.inner->is_object()) out.fail("'{}' points at no type; cast it", describe(type));
+  std::string steps = as_index(out, std::move(offset)).code;
+  if (!type.is_far_pointer()) return {type, format("({} + {})", pointer.code, steps)};
+  if (const int64_t count = leaf_count(*type.inner); count != 1) {
+    steps = format("user_narrow((long)((ulong){} * {}))", steps, count);
+  }
+  return {type, advanced(out, type.space, pointer.code, steps)};
+}
+
+Value recast(Emitter& out, Value pointer, const Type& type) {
+  const Layout from = layout_of(leaf_of(*pointer.type.inner));
+  const Layout to = layout_of(leaf_of(*type.inner));
+  if (from.size == 0 || to.size == 0)
+    out.fail("a pointer to a struct that is not defined cannot be cast");
+  pointer.type = type;
+  if (from.size == to.size && from.alignment >= to.alignment) return pointer;
+  return {type, format("{}({}, {}, {}, {})", out.pointer_support("user_recast", type.space),
+                       pointer.code, from.size, to.size, to.alignment)};
+}
+
+std::string position_of(Emitter& out, const Value& pointer) {
+  if (!pointer.type.is_far_pointer()) return pointer.code;
+  return format("{}({}, {})", out.pointer_support("user_address", pointer.type.space), pointer.code,
+                size_of(leaf_of(*pointer.type.inner)));
+}
+
+Value subscript(Emitter& out, Value base, Value index, bool is_for_address) {
+  if (base.type.form == Type::kRawArray) return raw_element(out, base, std::move(index));
+  if (base.type.is_array() && !(base.is_far() && is_for_address)) {
+    return array_element(out, std::move(base), std::move(index), is_for_address);
+  }
+  base = read(out, std::move(base));
+  if (!base.type.is_pointer()) {
     out.fail("'{}' cannot be indexed; only a raw parameter, an array or a pointer can",
              describe(base.type));
   }
-  return index.type.form == Type::kArray ? element_at_indices(out, base, std::move(index))
-                                         : flat_element(out, base, std::move(index));
+  return dereference(out, advance(out, std::move(base), std::move(index)));
 }
 
-Value raw_element(Emitter& out, const Value& array, std::vector<Value> indices) {
-  if (array.type.form != Type::kRawArray) out.fail("only a raw array takes a list of indices");
-  if (indices.size() != static_cast<size_t>(array.type.ndim)) {
-    out.fail("{} indices for a raw array of {} dimension(s)", indices.size(), array.type.ndim);
+Value field_of(Emitter& out, Value object, const Field& field) {
+  if (!object.place && field.type.is_array()) {
+    const Type type = object.type;
+    object = dereference(out, bind_reference(out, std::move(object), type));
   }
-  std::string pointer = point_into(out, array, "0");
-  out.require("strided");
-  for (int axis = 0; axis < array.type.ndim; ++axis) {
-    pointer = fmt::format("user_step({}, {}, {}, {})", pointer,
-                          integer_offset(out, std::move(indices[axis])).code,
-                          extent_of(array, axis), stride_of(array, axis));
+  out.function.flow.read(std::exchange(object.output_bit, 0));
+  const Struct& owner = *object.type.definition;
+  Type type = field.type;
+  type.is_const |= object.type.is_const && !field.is_mutable;
+  type.is_volatile |= object.type.is_volatile;
+  if (object.is_far()) {
+    object.code = format("{}({}, {}, {}, {})", out.pointer_support("user_part", *object.place),
+                         object.code, owner.layout.size, field.offset,
+                         (owner.layout.size - field.offset) / size_of(leaf_of(type)));
+  } else {
+    object.code += '.' + field_name(owner, field);
   }
-  return raw_place(out, array, std::move(pointer));
-}
-
-Value member(Emitter& out, const Value& object, std::string_view name) {
-  if (object.type.form == Type::kIndexer) {
-    if (name != "size") out.fail("an indexer's '{}' is not supported; only size() is", name);
-    Value size = scalar_value(Dtype::kInt64, object.code);
-    size.fits_index = object.fits_index;
-    return size;
-  }
-  if (object.type.form == Type::kRawArray) {
-    if (name == "size") return index_value(layout_entry(object, 0));
-    if (name == "ndim") return out.literal(integer_constant(Dtype::kInt32, object.type.ndim));
-    if (name == "shape" || name == "strides") return layout_array(out, object, name == "shape");
-  }
-  out.fail("'{}' has no member '{}'; a raw array has size(), shape(), strides() and ndim",
-           describe(object.type), name);
+  object.type = std::move(type);
+  return object;
 }
 
 Value Sequence::save(Value value) {
   value = read(out_, std::move(value));
-  if (!value.type.is_scalar() && !value.type.is_pointer()) {
-    out_.fail("'{}' cannot be used as a value", describe(value.type));
-  }
+  if (!value.type.is_object()) out_.fail("'{}' cannot be used as a value", describe(value.type));
   Value copy = out_.temporary(value.type);
-  steps_ += fmt::format("{} = {}, ", copy.code, value.code);
+  out_.note_write(copy.code, value.code);
+  steps_ += format("{} = {}, ", copy.code, value.code);
   return copy;
 }
 
 Value Sequence::pin(Value place) {
   if (place.is_repeatable || !place.place) return place;
-  return dereference(out_, save(address_of(out_, std::move(place))));
+  const bool is_in_bounds = place.is_in_bounds;
+  place = dereference(out_, save(address_of(out_, std::move(place))));
+  place.is_in_bounds = is_in_bounds;
+  return place;
 }
 
-void Sequence::run(const Value& effect) { steps_ += fmt::format("(void){}, ", effect.code); }
+void Sequence::run(const Value& effect) { steps_ += format("(void){}, ", effect.code); }
 
-// A place in a raw array stays one, since its code is a pointer.
 Value Sequence::finish(Value result) const {
   if (steps_.empty()) return result;
-  if (result.place != Space::kRaw) result = read(out_, std::move(result));
-  Value whole{result.type, '(' + steps_ + result.code + ')'};
-  whole.place = result.place;
-  return whole;
+  result = read(out_, std::move(result));
+  return {result.type, '(' + steps_ + result.code + ')'};
+}
+
+Value Sequence::finish_place(Value place) const {
+  if (steps_.empty() || !place.place) return finish(std::move(place));
+  return dereference(out_, finish(address_of(out_, std::move(place))));
+}
+
+void Sequence::finish_as_statement() {
+  if (!steps_.empty()) out_.line(steps_.substr(0, steps_.size() - 2));
+  steps_.clear();
 }
 
 }  // namespace clarray::dialect

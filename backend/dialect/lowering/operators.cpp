@@ -1,5 +1,7 @@
 #include "dialect/lowering/operators.h"
 
+#include <algorithm>
+
 #include "dialect/lowering/conversions.h"
 #include "dialect/lowering/memory.h"
 #include "dialect/spelling.h"
@@ -104,7 +106,7 @@ Value arithmetic(Emitter& out, std::string_view op, Value left, Value right) {
     const Constant infinity = fold(op, real_constant(dtype, 1), *right.constant);
     return infix(dtype, std::move(left), "*", out.literal(infinity).code);
   }
-  if (kind_of(dtype) == Kind::kSigned && is_among(op, "+ - *")) {
+  if (out.has_checks && kind_of(dtype) == Kind::kSigned && is_among(op, "+ - *")) {
     return wrapping_infix(dtype, std::move(left), op, right.code);
   }
   return infix(is_comparison(op) ? Dtype::kBool : dtype, std::move(left), op, right.code);
@@ -119,9 +121,13 @@ Value logical(Emitter& out, std::string_view op, Value left, Value right) {
 
 // The type to which two pointers, or a pointer and null, both convert.
 Type common_pointer(const Value& a, const Value& b) {
-  Type type = a.type.is_pointer() ? a.type : b.type;
-  type.is_const = a.type.is_const || b.type.is_const;
-  return type;
+  const Type& type = a.type.is_pointer() ? a.type : b.type;
+  Type target = type.target();
+  if (b.type.is_pointer()) {
+    target.is_const |= b.type.inner->is_const;
+    target.is_volatile |= b.type.inner->is_volatile;
+  }
+  return pointer_to(std::move(target), type.space);
 }
 
 Value pointer_arithmetic(Emitter& out, std::string_view op, Value left, Value right) {
@@ -134,21 +140,29 @@ Value pointer_arithmetic(Emitter& out, std::string_view op, Value left, Value ri
   }
   const bool is_difference = op == "-" && left.type.is_pointer() && right.type.is_pointer();
   if (!is_difference && !is_comparison(op)) out.fail("'{}' cannot take a pointer here", op);
+  if (is_null_constant(left)) std::swap(left, right);
+  if (is_null_constant(right) && is_among(op, "== !=")) {
+    left = convert(out, std::move(left), Dtype::kBool);
+    return op == "!=" ? left : prefix(out, "!", std::move(left));
+  }
+  if (!right.type.is_pointer()) out.fail("'{}' cannot take a pointer and a number", op);
   const Type type = common_pointer(left, right);
-  const std::string code = fmt::format("({} {} {})", position_of(convert(out, left, type)), op,
-                                       position_of(convert(out, right, type)));
-  return is_difference ? scalar_value(Dtype::kInt64, "(long)" + code)
-                       : scalar_value(Dtype::kBool, code);
+  const std::string code = fmt::format("({} {} {})", position_of(out, convert(out, left, type)), op,
+                                       position_of(out, convert(out, right, type)));
+  if (!is_difference) return scalar_value(Dtype::kBool, code);
+  const int64_t unit = type.is_far_pointer() ? std::max<int64_t>(size_of(*type.inner), 1) : 1;
+  return scalar_value(Dtype::kInt64, fmt::format("((long){} / {})", code, unit));
 }
-
-Value one(const Emitter& out) { return out.literal(integer_constant(Dtype::kInt32, 1)); }
 
 }  // namespace
 
 Value prefix(Emitter& out, std::string_view op, Value operand) {
   if (op == "&") return address_of(out, std::move(operand));
   if (op == "*") return dereference(out, std::move(operand));
-  if (op.size() == 2) return assign(out, op == "++" ? "+=" : "-=", std::move(operand), one(out));
+  if (op.size() == 2)
+    return assign(out, op == "++" ? "+=" : "-=", std::move(operand), out.integer(1));
+
+  if (op == "+" && operand.decayed().is_pointer()) return read(out, std::move(operand));
 
   const Dtype dtype = op == "!" ? Dtype::kBool : promoted(operand.type.dtype);
   operand = convert(out, std::move(operand), dtype);
@@ -165,7 +179,7 @@ Value postfix(Emitter& out, std::string_view op, Value place) {
   Sequence sequence(out);
   place = sequence.pin(std::move(place));
   const Value before = sequence.save(place);
-  sequence.run(write(out, place, binary(out, op.substr(1), before, one(out))));
+  sequence.run(write(out, place, binary(out, op.substr(1), before, out.integer(1))));
   return sequence.finish(before);
 }
 
@@ -177,7 +191,8 @@ Value binary(Emitter& out, std::string_view op, Value left, Value right) {
     return arithmetic(out, op, std::move(left), std::move(right));
   }
   const auto is_operand = [&](const Type& type) {
-    return type.is_scalar() || type.is_pointer() || (op == "," && type.form == Type::kVoid);
+    return type.is_scalar() || type.is_pointer() ||
+           (op == "," && (type.form == Type::kVoid || type.is_struct()));
   };
   if (!is_operand(left.type) || !is_operand(right.type)) {
     out.fail("'{}' cannot take '{}' and '{}'", op, describe(left.type), describe(right.type));
@@ -203,9 +218,9 @@ Value conditional(Emitter& out, const Value& condition, Value if_true, Value if_
   const Type b = if_false.type;
   Type type;
   if (a.form != Type::kVoid || b.form != Type::kVoid) {
-    type = a.is_pointer() || b.is_pointer()
-               ? common_pointer(if_true, if_false)
-               : scalar_type(a.dtype == b.dtype ? a.dtype : common_dtype(a.dtype, b.dtype));
+    type = a.is_pointer() || b.is_pointer() ? common_pointer(if_true, if_false)
+           : is_same(a, b)                  ? a
+                                            : scalar_type(common_dtype(a.dtype, b.dtype));
     if_true = convert(out, std::move(if_true), type);
     if_false = convert(out, std::move(if_false), type);
   }

@@ -1,39 +1,59 @@
-// Scopes, the preamble, and the meaning of type names.
+// Scopes, and the declarations that a file, a namespace or a struct holds.
 #include "dialect/lowering/translator.h"
 
 #include "dialect/lowering/conversions.h"
 
 namespace clarray::dialect {
 
-Translator::Scope::Scope(Translator& translator, const Scope* parent, Symbols symbols)
-    : symbols(std::move(symbols)),
-      translator_(translator),
-      parent_(parent),
-      previous_(std::exchange(translator.scope_, this)) {}
-
-const Symbol* Translator::Scope::find(std::string_view name) const {
-  for (const Scope* scope = this; scope; scope = scope->parent_) {
-    const auto found = scope->symbols.find(name);
-    if (found != scope->symbols.end()) return &found->second;
-  }
-  return nullptr;
+Translator::Translator(Emitter& out)
+    : out_(out),
+      library_(keep_scope(nullptr)),
+      file_(keep_scope(library_)),
+      scope_(file_->shared_from_this()) {
+  library_->is_namespace = file_->is_namespace = true;
+  for (const std::string_view name : kLibraryNamespaces) library_->symbols[name] = library_;
 }
 
-Translator::Translator(Emitter& out, Symbols types)
-    : out_(out), given_types_(*this, nullptr, std::move(types)), file_scope_(*this) {}
+Scope* Translator::keep_scope(Scope* parent, Symbols symbols) {
+  return kept_scopes_.emplace_back(std::make_shared<Scope>(parent, std::move(symbols))).get();
+}
 
-void Translator::translate_preamble(const Statements& statements) {
-  for (size_t order = 0; order < statements.size(); ++order) {
-    const Statement& item = *statements[order];
-    if (item.kind == Statement::kVariables) {
-      for (const Declarator& declarator : item.declarators) declare_constant(declarator);
-    } else if (item.kind != Statement::kFunction) {
-      statement(item);
-    } else if (item.function->body) {
-      overloads_[item.function->name].push_back({item.function, order});
-    } else {
-      prototypes_.emplace(item.function->name, order);
-    }
+void Translator::translate_library(const Statements& statements) {
+  const Setting scope(scope_, library_->shared_from_this());
+  const Setting where(out_.where, out_.where);
+  translate_file(statements);
+}
+
+void Translator::translate_file(const Statements& statements) {
+  for (const Statement* item : statements) declaration(*item);
+}
+
+void Translator::declaration(const Statement& item) {
+  const NestingGuard guard(depth_, item.where);
+  out_.move_to(item.where);
+  count_operations(1);
+  if (item.setup) declaration(*item.setup);
+  switch (item.kind) {
+    case Statement::kFunction:
+      return declare_function(*item.function);
+    case Statement::kDefinition:
+      return define_type(item);
+    case Statement::kNamespace:
+      return open_namespace(item);
+    case Statement::kStaticAssert:
+      if (constant_of(*item.expression, Dtype::kBool).is_zero()) out_.fail("static_assert failed");
+      return;
+    case Statement::kVariables:
+    case Statement::kAliases:
+      break;
+    default:
+      return use(item);
+  }
+  if (item.template_parameters) return declare_template(item.declarators[0].name, item);
+  if (item.kind == Statement::kVariables) return declare_variables(item);
+  for (const Declarator& alias : item.declarators) {
+    if (alias.type.is_reference()) fail_at(alias.where, "aliases of references are not supported");
+    declare(alias.name, resolve(alias.type));
   }
 }
 
@@ -46,6 +66,59 @@ void Translator::declare(std::string_view name, Symbol symbol) {
   if (!is_new && !repeats_alias) out_.fail("'{}' is already declared in this scope", name);
 }
 
+void Translator::declare_function(const Function& function) {
+  const size_t order = ++functions_;
+  if (!scope_->symbols.count(function.name) ||
+      !std::holds_alternative<Overloads>(scope_->symbols[function.name])) {
+    declare(function.name, Overloads{});
+  }
+  if (function.body) {
+    std::get<Overloads>(scope_->symbols[function.name]).push_back({&function, scope_.get(), order});
+  } else {
+    scope_->prototypes.emplace(function.name, order);
+  }
+}
+
+void Translator::open_namespace(const Statement& item) {
+  const Setting outer(scope_, scope_);
+  for (size_t k = 0; item.name && k < item.name->parts.size(); ++k) {
+    const std::string_view name = item.name->parts[k].text;
+    const Symbol* known = scope_->find_own(name);
+    if (!known && scope_.get() == file_) known = library_->find_own(name);
+    Scope* const* existing = std::get_if<Scope*>(known);
+    Scope* inner = existing ? *existing : keep_scope(scope_.get());
+    if (!existing) {
+      inner->is_namespace = true;
+      inner->prefix = fmt::format("{:.200}{}::", scope_->prefix, name);
+      declare(name, inner);
+    }
+    scope_ = inner->shared_from_this();
+  }
+  translate_file(item.statements);
+}
+
+// `using namespace a`, `using a::b` or `namespace a = b`
+void Translator::use(const Statement& item) {
+  const Symbol* symbol = lookup(*item.name);
+  const std::string_view name = item.name->last().text;
+  out_.move_to(item.name->where);
+  if (item.kind == Statement::kUsing) {
+    if (item.name->is_qualified() && qualifier_of(*item.name) == library_) return;
+    if (!symbol) out_.fail("unknown name '{}'", name);
+    if (symbol == scope_->find_own(name)) return;
+    const Overloads* added = std::get_if<Overloads>(symbol);
+    if (!added || !std::get_if<Overloads>(scope_->find_own(name))) return declare(name, *symbol);
+    auto& own = std::get<Overloads>(scope_->symbols[name]);
+    count_operations(added->size());
+    own.insert(own.end(), added->begin(), added->end());
+    return;
+  }
+  Scope* const* target = std::get_if<Scope*>(symbol);
+  if (!target) out_.fail("unknown namespace '{}'", name);
+  if (item.kind == Statement::kNamespaceAlias) return declare(item.declarators[0].name, *target);
+  if (*target != library_) use_namespace(scope_->used, *target, (*target)->used, item.where);
+}
+
 void Translator::count_operations(size_t count) {
   operations_ += count;
   if (operations_ > kMaxOperations) {
@@ -54,86 +127,19 @@ void Translator::count_operations(size_t count) {
   }
 }
 
-Type Translator::resolve(const TypeName& name, const Value* deduce_from) {
-  Type type = resolve_base(name, deduce_from);
-  if (!type.is_pointer()) type.is_const |= name.is_const;
-  if (name.is_pointer) {
-    if (!type.is_scalar())
-      fail_at(name.where, "pointers to '{}' are not supported", describe(type));
-    type.form = Type::kPointer;
-  }
-  if (!name.extents.empty()) resolve_extents(name, type);
-  return type;
-}
-
-Type Translator::resolve_base(const TypeName& name, const Value* deduce_from) {
-  if (name.base == TypeName::kArithmetic) return scalar_type(name.dtype);
-  if (name.base == TypeName::kVoid) return {};
-  if (name.base == TypeName::kDecltype) {
-    Type type = type_of(*name.operand);
-    if (type.form == Type::kRawArray || type.form == Type::kIndexer) {
-      fail_at(name.where, "the type '{}' cannot be named", describe(type));
-    }
-    if (type.form == Type::kArray) type.space = Space::kPrivate;
-    return type;
-  }
-  if (name.base == TypeName::kAlias) {
-    const Type* type = std::get_if<Type>(scope_->find(name.alias));
-    if (!type) fail_at(name.where, "'{}' is not a type here", name.alias);
-    return *type;
-  }
-  if (!deduce_from) fail_at(name.where, "'auto' needs an initializer to take its type from");
-  const Type& from = deduce_from->type;
-  if (name.is_pointer) return scalar_type(from.dtype, from.is_const);
-  return name.is_reference ? from : decayed(from);
-}
-
-void Translator::resolve_extents(const TypeName& name, Type& type) {
-  if (!type.is_scalar() && type.form != Type::kArray) {
-    fail_at(name.where, "arrays of '{}' are not supported", describe(type));
-  }
-  std::vector<int64_t> extents;
-  for (const Expression* extent : name.extents) {
-    extents.push_back(extent ? constant_of(*extent, Dtype::kInt64).integer : 0);
-    if (extent && extents.back() <= 0) fail_at(extent->where, "an array's size must be positive");
-  }
-  type.form = Type::kArray;
-  type.extents.insert(type.extents.begin(), extents.begin(), extents.end());
-
-  constexpr size_t kMaxDimensions = 8;
-  if (type.extents.size() > kMaxDimensions) {
-    fail_at(name.where, "an array may have at most {} dimensions", kMaxDimensions);
-  }
-  int64_t count = 1;
-  for (size_t axis = 0; axis < type.extents.size(); ++axis) {
-    const int64_t extent = type.extents[axis];
-    if (extent == 0 && axis > 0) fail_at(name.where, "only an array's first size may be left out");
-    if (extent > kMaxArrayElements / count) {
-      fail_at(name.where, "an array may have at most {} elements", kMaxArrayElements);
-    }
-    count *= std::max<int64_t>(extent, 1);
-  }
-}
-
-// The expression is not run, so what it would read or assign does not count.
+// The expression is not run, so what it would read, assign or wait for does not count.
 Type Translator::type_of(const Expression& expression) {
   if (expression.kind == Expression::kType) return resolve(*expression.type);
-  const OutputFlow flow = out_.function.flow;
-  Type type = evaluate(expression).type;
-  out_.function.flow = flow;
-  return type;
+  const Setting aside(out_.function, {});
+  return evaluate(expression).type;
 }
 
 Constant Translator::constant_of(const Expression& expression, Dtype dtype) {
-  Value value = evaluate(expression);
-  out_.where = expression.where;
+  const Setting position(out_.function.position, Position::kLater);
+  const Value value = to_builtin(evaluate(expression));
+  out_.move_to(expression.where);
   if (value.constant && value.type.is_integral()) return *converted(*value.constant, dtype);
   out_.fail("this must be a constant integer");
-}
-
-std::string signature(const Symbol& template_argument) {
-  if (const Type* type = std::get_if<Type>(&template_argument)) return signature(*type);
-  return fmt::format("{};", std::get<Value>(template_argument).constant->integer);
 }
 
 }  // namespace clarray::dialect

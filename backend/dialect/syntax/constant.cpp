@@ -25,6 +25,13 @@ std::optional<Constant> read_character(std::string_view quoted) {
   constexpr std::string_view kEscapes = "0nrt\\'\"";
   constexpr char kEscaped[] = "\0\n\r\t\\'\"";
   if (quoted.size() == 3) return integer_constant(Dtype::kInt8, quoted[1]);
+  if (quoted.size() > 4 && quoted[1] == '\\') {  // '\x7f' or '\177'
+    const bool is_hex = quoted[2] == 'x';
+    uint8_t code = 0;
+    const char* last = &quoted.back();
+    const auto [end, error] = std::from_chars(&quoted[2 + is_hex], last, code, is_hex ? 16 : 8);
+    if (end == last && error == std::errc()) return integer_constant(Dtype::kInt8, code);
+  }
   if (quoted.size() != 4 || quoted[1] != '\\') return std::nullopt;
   const size_t escape = kEscapes.find(quoted[2]);
   if (escape == kEscapes.npos) return std::nullopt;

@@ -38,6 +38,7 @@ std::string keep_start(std::string_view text, size_t bytes) {
 }  // namespace
 
 void throw_compile_error(Location where, std::string_view message) {
+  if (const Location* blamed = where.section->blamed; blamed && blamed->section) where = *blamed;
   const Section& section = *where.section;
   std::string_view before = section.text.substr(0, where.offset);
   before.remove_prefix(before.find_last_of("\r\n") + 1);
@@ -65,6 +66,15 @@ bool is_among(std::string_view word, std::string_view words) {
     words.remove_prefix(std::min(length + 1, words.size()));
   }
   return false;
+}
+
+std::unordered_set<std::string_view> word_set(std::string_view words) {
+  std::unordered_set<std::string_view> set;
+  while (!words.empty()) {
+    const std::string_view word = *set.insert(words.substr(0, words.find(' '))).first;
+    words.remove_prefix(std::min(word.size() + 1, words.size()));
+  }
+  return set;
 }
 
 }  // namespace clarray::dialect

@@ -8,6 +8,7 @@ namespace {
 
 constexpr size_t kNotFound = std::string_view::npos;
 
+bool is_ascii(char c) { return (c & 0x80) == 0; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 bool is_alphanumeric(char c) { return is_letter(c) || is_digit(c); }
@@ -79,9 +80,11 @@ JoinedText join_lines(const Section& section) {
   if (starts_with(source, kByteOrderMark)) where.offset = kByteOrderMark.size();
   while (where.offset < source.size()) {
     const char c = source[where.offset];
+    // In Shift-JIS, the second byte of a character may look like a backslash.
+    const bool may_join = c == '\\' && (joined.text.empty() || is_ascii(joined.text.back()));
     const size_t line_end =
-        c == '\\' ? std::min(source.find_first_not_of(" \t", where.offset + 1), source.size())
-                  : where.offset;
+        may_join ? std::min(source.find_first_not_of(" \t", where.offset + 1), source.size())
+                 : where.offset;
     const size_t newline = newline_length(source.substr(line_end));
     if (newline == 0 || c != '\\') {
       joined.text += newline == 0 ? c : '\n';
@@ -118,10 +121,21 @@ Token first_token(std::string_view text) {
   return {Token::kStray, text.substr(0, length_while(text, is_utf8_continuation))};
 }
 
+void refuse_if_stray(const Token& token) {
+  if (token.kind != Token::kStray) return;
+  if (is_ascii(token.text[0])) fail_at(token.where, "stray '{}'", token.text);
+  fail_at(token.where,
+          "stray '{}': outside comments and strings, write only ASCII, spaces included",
+          token.text);
+}
+
 Tokens tokenize(const Section& section, TextPool& pool) {
   if (section.text.size() > kMaxSourceBytes) {
     fail_at({&section}, "the source has {} bytes, and the limit is {}", section.text.size(),
             kMaxSourceBytes);
+  }
+  if (starts_with(section.text, "\xff\xfe") || starts_with(section.text, "\xfe\xff")) {
+    fail_at({&section}, "the source is in UTF-16; save it as UTF-8");
   }
   JoinedText joined = join_lines(section);
   const std::string_view text = pool.emplace_back(std::move(joined.text));
@@ -140,6 +154,7 @@ Tokens tokenize(const Section& section, TextPool& pool) {
     const size_t end = position + token.text.size();
     if (token.kind == Token::kName) token = name_token(token.text);
     token.where = where;
+    token.line_of_use = where.line;
     token.starts_line = std::exchange(starts_line, false);
     token.follows_space = position != previous_end;
     tokens.push_back(token);

@@ -12,7 +12,18 @@ namespace clarray::dialect {
 
 struct Token {
   // A stray character is an error only if it reaches the parser.
-  enum Kind : uint8_t { kName, kNumber, kCharacter, kString, kPunctuator, kStray, kEnd };
+  // The preprocessor puts the words of a pragma between a kPragma and a kPragmaEnd.
+  enum Kind : uint8_t {
+    kName,
+    kNumber,
+    kCharacter,
+    kString,
+    kPunctuator,
+    kStray,
+    kPragma,
+    kPragmaEnd,
+    kEnd
+  };
 
   Kind kind = kEnd;
   std::string_view text;
@@ -20,6 +31,7 @@ struct Token {
   bool starts_line = false;
   bool follows_space = false;
   bool never_expands = false;  // a macro's name that was met inside that macro
+  uint32_t line_of_use = 0;    // where the macro that it came from was used, or else its own
 };
 
 using Tokens = std::vector<Token>;
@@ -29,6 +41,8 @@ using TextPool = std::deque<std::string>;
 
 // The tokens of a section, without comments and line continuations. The last is a kEnd.
 Tokens tokenize(const Section& section, TextPool& pool);
+
+void refuse_if_stray(const Token& token);
 
 // The token that `text`, which is not empty, starts with. It has no location.
 Token first_token(std::string_view text);

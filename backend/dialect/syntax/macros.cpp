@@ -5,9 +5,9 @@
 namespace clarray::dialect {
 
 // The tokens still to be scanned. A macro stays disabled until its replacement has been read.
-class Macros::Input {
+class MacroTable::Input {
  public:
-  Input(const Tokens& tokens, Macros& macros)
+  Input(const Tokens& tokens, MacroTable& macros)
       : macros_(macros), reversed_(tokens.rbegin(), tokens.rend()) {}
   ~Input() { enable_finished_macros(); }
 
@@ -47,12 +47,12 @@ class Macros::Input {
     }
   }
 
-  Macros& macros_;
+  MacroTable& macros_;
   Tokens reversed_;
   std::vector<Replacement> open_;
 };
 
-void Macros::define(const Tokens& line) {
+void MacroTable::define(const Tokens& line) {
   Macro macro;
   macro.takes_arguments = line.size() > 1 && line[1].text == "(" && !line[1].follows_space;
   const size_t body_start = macro.takes_arguments ? read_parameters(line, macro) : 1;
@@ -72,7 +72,7 @@ void Macros::define(const Tokens& line) {
 }
 
 // Returns the position after the closing parenthesis.
-size_t Macros::read_parameters(const Tokens& line, Macro& macro) {
+size_t MacroTable::read_parameters(const Tokens& line, Macro& macro) {
   if (line.size() > 2 && line[2].text == ")") return 3;
   for (size_t k = 2; k + 1 < line.size(); k += 2) {
     macro.is_variadic = line[k].text == "...";
@@ -85,7 +85,7 @@ size_t Macros::read_parameters(const Tokens& line, Macro& macro) {
   fail_at(line[1].where, "the parameter list of macro '{}' is malformed", line[0].text);
 }
 
-Tokens Macros::expand(const Tokens& tokens) {
+Tokens MacroTable::expand(const Tokens& tokens) {
   Tokens output;
   for (Input input(tokens, *this); !input.empty();) {
     const Token token = input.take();
@@ -102,7 +102,8 @@ Tokens Macros::expand(const Tokens& tokens) {
   return output;
 }
 
-std::vector<Tokens> Macros::read_arguments(Input& input, const Macro& macro, const Token& name) {
+std::vector<Tokens> MacroTable::read_arguments(Input& input, const Macro& macro,
+                                               const Token& name) {
   const size_t expected = macro.parameters.size();
   std::vector<Tokens> arguments(1);
   input.take();
@@ -128,8 +129,8 @@ std::vector<Tokens> Macros::read_arguments(Input& input, const Macro& macro, con
   return arguments;
 }
 
-Tokens Macros::substitute(const Macro& macro, const std::vector<Tokens>& arguments,
-                          const Token& name) {
+Tokens MacroTable::substitute(const Macro& macro, const std::vector<Tokens>& arguments,
+                              const Token& name) {
   const Tokens& body = macro.body;
   std::vector<std::optional<Tokens>> expanded(arguments.size());
   Tokens output;
@@ -142,11 +143,11 @@ Tokens Macros::substitute(const Macro& macro, const std::vector<Tokens>& argumen
     const bool pastes_right = k + 1 < body.size() && body[k + 1].text == "##";
 
     Tokens piece = {token};
+    const bool is_argument = macro.parameters.count(token.text) != 0;
     if (token.text == "#" && macro.takes_arguments) {
       piece = {stringify(arguments[macro.parameters.at(body[++k].text)], token.where)};
-    } else if (const auto found = macro.parameters.find(token.text);
-               found != macro.parameters.end()) {
-      const size_t position = found->second;
+    } else if (is_argument) {
+      const size_t position = macro.parameters.at(token.text);
       const bool is_pasted = pastes_left || pastes_right;
       if (!is_pasted && !expanded[position]) expanded[position] = expand(arguments[position]);
       piece = is_pasted ? arguments[position] : *expanded[position];
@@ -155,6 +156,9 @@ Tokens Macros::substitute(const Macro& macro, const std::vector<Tokens>& argumen
     if (pastes_left && !left_is_empty && !piece.empty()) {
       piece[0] = paste(output.back(), piece[0]);
       output.pop_back();
+    }
+    for (Token& produced : piece) {
+      if (!is_argument || produced.line_of_use == 0) produced.line_of_use = name.line_of_use;
     }
     if (!piece.empty() && !pastes_left) piece[0].follows_space = token.follows_space;
     left_is_empty = piece.empty() && (left_is_empty || !pastes_left);
@@ -165,7 +169,7 @@ Tokens Macros::substitute(const Macro& macro, const std::vector<Tokens>& argumen
   return output;
 }
 
-Token Macros::stringify(const Tokens& tokens, Location where) {
+Token MacroTable::stringify(const Tokens& tokens, Location where) {
   std::string text = "\"";
   for (const Token& token : tokens) {
     if (token.follows_space && text.size() > 1) text += ' ';
@@ -177,7 +181,7 @@ Token Macros::stringify(const Tokens& tokens, Location where) {
   return {Token::kString, pool_.emplace_back(text + '"'), where};
 }
 
-Token Macros::paste(const Token& left, const Token& right) {
+Token MacroTable::paste(const Token& left, const Token& right) {
   const std::string_view text = pool_.emplace_back(std::string(left.text).append(right.text));
   const Token token = first_token(text);
   if (token.text != text) {
@@ -186,7 +190,7 @@ Token Macros::paste(const Token& left, const Token& right) {
   return {token.kind, text, left.where, /*starts_line=*/false, left.follows_space};
 }
 
-void Macros::charge(const Token& token, const Token& macro_name) {
+void MacroTable::charge(const Token& token, const Token& macro_name) {
   expanded_bytes_ += token.text.size();
   if (expanded_bytes_ > kMaxExpansionBytes) {
     fail_at(macro_name.where, "macro expansion passes its limit of {} bytes in '{}'",

@@ -9,9 +9,9 @@
 
 namespace clarray::dialect {
 
-class Macros {
+class MacroTable {
  public:
-  explicit Macros(TextPool& pool) : pool_(pool) {}
+  explicit MacroTable(TextPool& pool) : pool_(pool) {}
 
   // `line` starts with the macro's name, and is all that follows `#define`.
   void define(const Tokens& line);

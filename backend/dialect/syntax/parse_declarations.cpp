@@ -1,184 +1,125 @@
-// Types, and the declarations of variables, aliases and functions.
+// Declarations of variables, aliases, namespaces and templates.
+#include <algorithm>
+
 #include "dialect/syntax/parser.h"
 
 namespace clarray::dialect {
-namespace {
 
-constexpr std::string_view kArithmeticWords =
-    "int float double bool char short long signed unsigned";
-constexpr std::string_view kConstWords = "const constexpr __constant__";
-// These change nothing in the result of a kernel.
-constexpr std::string_view kIgnoredWords =
-    "__device__ __host__ inline __inline__ __forceinline__ __noinline__ volatile register typename";
-constexpr std::string_view kPointerQualifiers = "const volatile __restrict__ __restrict";
-
-bool is_qualifier(std::string_view word) {
-  return word == "static" || is_among(word, kConstWords) || is_among(word, kIgnoredWords);
+bool Parser::starts_declaration() const {
+  return is_among(peek().text, "using static_assert namespace") || starts_type_name();
 }
 
-// The type that words such as "unsigned long long" name together, in any order.
-Dtype arithmetic_dtype(const std::vector<std::string_view>& words, Location where) {
-  std::string_view sign;
-  std::string rest;
-  int ints = 0;
-  for (const std::string_view word : words) {
-    if (sign.empty() && is_among(word, "signed unsigned")) {
-      sign = word;
-    } else if (word != "int" || ++ints > 1) {
-      rest += word;
+Statements Parser::declarations_until_brace(Context context) {
+  Statements statements;
+  while (peek().kind != Token::kEnd && !next_is("}")) {
+    if (is_among(peek().text, "public private protected") && peek(1).text == ":") {
+      position_ += 2;
+    } else if (!accept(";")) {
+      statements.push_back(declaration(context));
     }
   }
-  const Kind kind = sign == "unsigned" ? Kind::kUnsigned : Kind::kSigned;
-  if (rest.empty()) return *find_dtype(kind, 4);
-  if (rest == "char" && ints == 0) return *find_dtype(kind, 1);
-  if (rest == "short") return *find_dtype(kind, 2);
-  if (rest == "long" || rest == "longlong") return *find_dtype(kind, 8);
-  if (sign.empty() && ints == 0) {
-    if (rest == "bool") return Dtype::kBool;
-    if (rest == "float") return Dtype::kFloat32;
-    if (rest == "double" || rest == "longdouble") return Dtype::kFloat64;
-  }
-  fail_at(where, "these words do not make a type");
+  return statements;
 }
 
-}  // namespace
-
-bool Parser::starts_type(size_t ahead) const {
-  const Token& token = peek(ahead);
-  if (token.kind != Token::kName) return false;
-  return kind_of_name(token) == NameKind::kType || is_among(token.text, kArithmeticWords) ||
-         is_among(token.text, "void auto decltype") || is_qualifier(token.text);
-}
-
-// A type, as opposed to a cast such as `T(0)`.
-bool Parser::starts_type_name(size_t ahead) const {
-  return starts_type(ahead) &&
-         (peek(ahead).text == "decltype" || !is_among(peek(ahead + 1).text, "( {"));
-}
-
-TypeName Parser::specifiers() {
-  TypeName type{peek().where};
-  std::vector<std::string_view> words;
-  bool has_base = false;
-  bool is_static = false;
-  while (starts_type()) {
-    const std::string_view word = peek().text;
-    if (is_qualifier(word)) {
-      type.is_const |= is_among(word, kConstWords);
-      is_static |= word == "static";
-      take();
-    } else if (!has_base && is_among(word, kArithmeticWords)) {
-      words.push_back(take().text);
-    } else if (!has_base && words.empty()) {
-      base_type(type);
-      has_base = true;
-    } else {
-      break;  // a name such as `half` in `T half`
-    }
-  }
-  if (!has_base && words.empty()) {
-    refuse_unsupported(peek());
-    if (is_identifier(peek())) fail_at(peek().where, "unknown type '{}'", peek().text);
-    fail_expecting("a type");
-  }
-  if (is_static && !type.is_const && !starts_function()) {
-    fail_at(type.where, "a static variable must be const");
-  }
-  if (!has_base) type.dtype = arithmetic_dtype(words, type.where);
-  return type;
-}
-
-void Parser::base_type(TypeName& type) {
-  const std::string_view word = take().text;
-  if (word == "void") {
-    type.base = TypeName::kVoid;
-  } else if (word == "auto") {
-    type.base = TypeName::kAuto;
-  } else if (word == "decltype") {
-    type.base = TypeName::kDecltype;
-    type.operand = parenthesized();
-  } else {
-    type.base = TypeName::kAlias;
-    type.alias = word;
-  }
-}
-
-void Parser::indirection(TypeName& type) {
-  type.is_pointer = accept("*");
-  while (type.is_pointer && is_among(peek().text, kPointerQualifiers)) take();
-  if (next_is("&&")) fail_at(peek().where, "rvalue references are not supported");
-  if (type.is_pointer && (next_is("*") || next_is("&"))) {
-    fail_at(peek().where, "pointers and references to pointers are not supported");
-  }
-  type.is_reference = accept("&");
-}
-
-void Parser::extents(TypeName& type) {
-  while (accept("[")) {
-    type.extents.push_back(next_is("]") ? nullptr : expression());
-    expect("]");
-  }
-}
-
-TypeName Parser::type_name() {
-  TypeName type = specifiers();
-  indirection(type);
-  extents(type);
-  return type;
-}
-
-Declarator Parser::declarator(TypeName type, bool needs_name) {
-  indirection(type);
-  if (next_is("(")) fail_at(peek().where, "parenthesized declarators are not supported");
-  const Location where = peek().where;
-  const std::string_view name = needs_name || is_identifier(peek()) ? expect_identifier().text : "";
-  extents(type);
-  return {where, name, std::move(type)};
-}
-
-// A declaration that may stand in a function or outside one; null if none starts here.
-const Statement* Parser::declaration() {
-  if (next_is("typedef") || next_is("using")) return aliases();
+const Statement* Parser::declaration(Context context) {
+  const NestingGuard guard(depth_, peek().where);
   if (next_is("static_assert")) return static_assertion();
-  return starts_type_name() ? variables(specifiers()) : nullptr;
+  if (next_is("inline") && peek(1).text == "namespace") {
+    fail_at(peek().where, "inline namespaces are not supported");
+  }
+  if (next_is("namespace") ||
+      (next_is("extern") && peek(1).kind == Token::kString && peek(2).text == "{")) {
+    if (context != Context::kFile && peek(2).text != "=") fail_expecting("a statement or member");
+    return name_space();
+  }
+  Head head{context, scope_};
+  if (!next_is("template")) return declaration_after_template(head);
+  if (peek(1).text != "<") {  // an explicit instance, which is made anyway if it is used
+    const Statement* nothing = make(Statement::kNamespace, peek());
+    while (peek().kind != Token::kEnd && !accept(";")) take();
+    return nothing;
+  }
+  const NameScope scope(*this);
+  head.template_parameters = template_parameters();
+  if (next_is("template")) fail_at(peek().where, "define this member template inside its struct");
+  return declaration_after_template(head);
 }
 
-const Statement* Parser::variables(const TypeName& base) {
-  Statement* result = make(Statement::kVariables, peek());
-  do {
-    Declarator variable = declarator(base, /*needs_name=*/true);
-    declare(variable.name, NameKind::kValue);
-    if (accept("=") || next_is("{")) {
-      variable.initializer = initializer();
-    } else if (next_is("(")) {
-      if (peek(1).text == ")" || starts_type_name(1)) {
-        fail_at(variable.where, "a function must be defined in the preamble, outside any other");
-      }
-      variable.initializer = parenthesized();
+const Statement* Parser::declaration_after_template(Head& head) {
+  if (next_is("using")) return using_declaration(head);
+  const TypeName base = specifiers(&head);
+  if (next_is(";") && (head.definition || head.storage.is_friend)) {
+    const TypeDefinition* defined = head.definition ? head.definition->definition : nullptr;
+    if (defined && defined->name[0] == '(' && defined->kind <= TypeDefinition::kUnion) {
+      fail_at(defined->where, "anonymous structs and unions are not supported; name the member");
     }
-    result->declarators.push_back(std::move(variable));
+    const Token& end = take();
+    return defined ? head.definition : make(Statement::kNamespace, end);
+  }
+  if (!head.storage.is_typedef && starts_function(head.context)) return function(base, head);
+  return variables(base, head);
+}
+
+// Or the aliases of a `typedef`.
+const Statement* Parser::variables(const TypeName& base, const Head& head) {
+  const bool are_aliases = head.storage.is_typedef;
+  Statement* result = make(are_aliases ? Statement::kAliases : Statement::kVariables, peek());
+  result->storage = head.storage;
+  result->setup = head.definition;
+  result->template_parameters = head.template_parameters;
+  do {
+    Declarator item = declarator(base, /*needs_name=*/true);
+    while (attribute(result->storage.alignment)) continue;
+    Entity entity{head.template_parameters ? NameKind::kTemplate : NameKind::kValue};
+    if (are_aliases)
+      entity = {NameKind::kType, base.name ? entity_of(*base.name).members : nullptr};
+    head.home->entries[item.name] = entity;
+    if (head.storage.is_constexpr) {
+      auto& layers = item.type.layers;
+      const auto pointer =
+          std::find_if(layers.rbegin(), layers.rend(),
+                       [](const TypeName::Layer& layer) { return layer.is_pointer; });
+      (pointer == layers.rend() ? item.type.is_const : pointer->is_const) = true;
+    }
+    if (next_is(":")) fail_at(peek().where, "bit-fields are not supported");
+    if (!are_aliases && accept("=")) {
+      item.initializer = initializer();
+    } else if (!are_aliases && (next_is("(") || next_is("{"))) {
+      item.initializer = direct_initializer();
+    }
+    result->declarators.push_back(std::move(item));
   } while (accept(","));
-  if (next_is(":")) fail_at(peek().where, "range-based for is not supported");
   expect(";");
   return result;
 }
 
-const Statement* Parser::aliases() {
-  Statement* result = make(Statement::kAliases, peek());
-  if (take().text == "typedef") {
-    const TypeName base = specifiers();
-    do {
-      result->declarators.push_back(declarator(base, /*needs_name=*/true));
-    } while (accept(","));
-  } else if (next_is("namespace") && peek(1).text == "std") {
-    position_ += 2;
-  } else {
-    refuse_unsupported(peek());
-    const Token& name = expect_identifier();
-    // Without a type, this was `using std::name`.
-    if (accept("=")) result->declarators.push_back({name.where, name.text, type_name()});
+const Statement* Parser::using_declaration(const Head& head) {
+  Statement* result = make(Statement::kUsing, take());
+  if (peek(1).text == "=") {
+    result->kind = Statement::kAliases;
+    result->template_parameters = head.template_parameters;
+    const Token& alias = expect_identifier();
+    take();
+    const TypeName type = type_name();
+    result->declarators.push_back({alias.where, alias.text, type});
+    head.home->entries[alias.text] = {
+        head.template_parameters ? NameKind::kTypeTemplate : NameKind::kType,
+        type.name ? entity_of(*type.name).members : nullptr};
+    expect(";");
+    return result;
   }
-  for (const Declarator& alias : result->declarators) declare(alias.name, NameKind::kType);
+  if (accept("namespace")) result->kind = Statement::kUsingNamespace;
+  refuse_unsupported(peek());
+  result->name = name();
+  const Entity entity = entity_of(*result->name);
+  if (result->kind == Statement::kUsing) {
+    if (entity.kind != NameKind::kUndeclared)
+      head.home->entries[result->name->last().text] = entity;
+  } else if (entity.kind != NameKind::kNamespace) {
+    fail_at(result->name->where, "unknown namespace '{}'", result->name->last().text);
+  } else if (entity.members != library_) {
+    use_namespace(head.home->used, entity.members, entity.members->used, result->where);
+  }
   expect(";");
   return result;
 }
@@ -193,74 +134,67 @@ const Statement* Parser::static_assertion() {
   return result;
 }
 
-const Statement* Parser::file_declaration() {
-  if (is_among(peek().text, "typedef using static_assert")) return declaration();
-
-  Function& function = functions_.emplace_back();
-  Statement* result = make(Statement::kFunction, peek());
-  result->function = &function;
-  const bool is_template = accept("template");
-  if (!is_template) {
-    function.result = specifiers();
-    if (!starts_function()) return variables(function.result);
+// `namespace a::b {`, `namespace a = b`, `namespace {` or `extern "C" {`
+const Statement* Parser::name_space() {
+  Statement* result = make(Statement::kNamespace, peek());
+  if (take().text == "extern") take();
+  if (peek(1).text == "=") {
+    result->kind = Statement::kNamespaceAlias;
+    const Token& alias = expect_identifier();
+    take();
+    refuse_unsupported(peek());
+    result->name = name();
+    result->declarators.push_back({alias.where, alias.text});
+    scope_->entries[alias.text] = entity_of(*result->name);
+    expect(";");
+    return result;
   }
-  const NameScope scope(*this);
-  if (is_template) {
-    template_parameters(function);
-    function.result = specifiers();
-    if (!starts_function()) fail_at(peek().where, "only functions can be templates");
+  const Setting outer(scope_, scope_);
+  const Setting depth(depth_, depth_);
+  if (!next_is("{")) {
+    Name& path = qualified_names_.emplace_back(Name{peek().where});
+    result->name = &path;
+    do {
+      const Token& part = expect_identifier();
+      if (++depth_ > kMaxNesting)
+        fail_at(part.where, "nested more than {} levels deep", kMaxNesting);
+      path.parts.push_back({part.text});
+      Entity entity = find_member(scope_, part.text);
+      if (entity.kind != NameKind::kNamespace) entity = {NameKind::kNamespace, new_scope(scope_)};
+      scope_->entries[part.text] = entity;
+      scope_ = entity.members;
+    } while (accept("::"));
   }
-  indirection(function.result);
-  const Token& name = take();
-  function.where = name.where;
-  function.name = name.text;
-  NameKind& kind = scopes_.front()[name.text];
-  if (kind != NameKind::kTemplate) kind = is_template ? NameKind::kTemplate : NameKind::kValue;
-
-  function_signature(function);
-  if (!accept(";")) function.body = block();
+  expect("{");
+  result->statements = declarations_until_brace(Context::kFile);
+  if (!accept("}")) fail_at(result->where, "this '{{' is never closed");
   return result;
 }
 
-// Whether a function's name follows, perhaps after a `*` or `&`.
-bool Parser::starts_function() const {
-  const size_t name = next_is("*") || next_is("&");
-  if (peek(name).text == "operator") refuse_unsupported(peek(name));
-  if (!is_identifier(peek(name))) return false;
-  const Token& first = peek(name + 2);
-  const bool has_parameters = first.text == ")" || starts_type_name(name + 2) ||
-                              (is_identifier(first) && kind_of_name(first) != NameKind::kValue);
-  return peek(name + 1).text == "<" || (peek(name + 1).text == "(" && has_parameters);
-}
-
-void Parser::template_parameters(Function& function) {
+const TemplateParameters* Parser::template_parameters() {
+  TemplateParameters& parameters = template_heads_.emplace_back();
+  expect("template");
   expect("<");
-  function.is_specialization = next_is(">");
-  while (!accept(">")) {
-    if (!function.template_parameters.empty()) expect(",");
-    TemplateParameter& parameter = function.template_parameters.emplace_back();
-    const bool is_type = accept("typename") || accept("class");
-    if (!is_type) parameter.value_type = specifiers();
+  while (!accept_closing_angle()) {
+    if (!parameters.empty()) expect(",");
+    if (next_is("template")) fail_at(peek().where, "templates as parameters are not supported");
+    TemplateParameter parameter;
+    const bool is_type = is_among(peek().text, "typename class") && !is_among(peek(2).text, ":: <");
+    if (is_type) {
+      take();
+    } else {
+      parameter.value_type = specifiers();
+      indirection(*parameter.value_type);
+    }
     if (next_is("...")) fail_at(peek().where, "variadic templates are not supported");
-    parameter.name = expect_identifier().text;
+    parameter.name = is_identifier(peek())
+                         ? take().text
+                         : pool_.emplace_back(fmt::format("(parameter {})", parameters.size()));
     declare(parameter.name, is_type ? NameKind::kType : NameKind::kValue);
-    if (accept("=")) parameter.fallback = is_type ? type_operand() : binary(precedence_of("<<"));
+    if (accept("=")) parameter.fallback = template_argument();
+    parameters.push_back(std::move(parameter));
   }
-}
-
-void Parser::function_signature(Function& function) {
-  if (function.is_specialization && next_is("<")) function.specialized_for = template_arguments();
-  expect("(");
-  if (next_is("void") && peek(1).text == ")") take();
-  while (!accept(")")) {
-    if (!function.parameters.empty()) expect(",");
-    Declarator parameter = declarator(specifiers(), /*needs_name=*/false);
-    declare(parameter.name, NameKind::kValue);
-    if (accept("=")) parameter.initializer = assignment();
-    function.parameters.push_back(std::move(parameter));
-  }
-  accept("noexcept");
-  if (accept("->")) function.result = type_name();
+  return &parameters;
 }
 
 }  // namespace clarray::dialect

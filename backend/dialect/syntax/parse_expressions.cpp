@@ -37,7 +37,7 @@ const Expression* Parser::assignment() {
   const Token& op = peek();
   if (!is_among(op.text, "? = += -= *= /= %= &= |= ^= <<= >>=")) return left;
   const NestingGuard guard(depth_, take().where);
-  if (op.text != "?") return make(Expression::kAssignment, op, {left, assignment()});
+  if (op.text != "?") return make(Expression::kAssignment, op, {left, initializer()});
   const Expression* if_true = expression();
   expect(":");
   return make(Expression::kConditional, op, {left, if_true, assignment()});
@@ -46,7 +46,11 @@ const Expression* Parser::assignment() {
 const Expression* Parser::binary(int least_precedence) {
   const Expression* left = unary();
   while (precedence_of(peek().text) >= least_precedence) {
+    if (is_in_angles_ && (next_is(">") || next_is(">>"))) break;
     const Token& op = take();
+    if (op.text == "<<" && next_is("<")) {
+      fail_at(op.where, "a launch with <<< is not supported; launch each kernel from the host");
+    }
     const NestingGuard guard(depth_, op.where);
     left = make(Expression::kBinary, op, {left, binary(precedence_of(op.text) + 1)});
   }
@@ -60,12 +64,12 @@ const Expression* Parser::unary() {
     take();
     return make(Expression::kPrefix, token, {unary()});
   }
-  if (token.text == "sizeof") return size_of();
+  if (token.text == "sizeof" || token.text == "alignof") return size_of();
   if (token.text != "(" || !starts_type_name(1)) return postfix();
   take();
   Expression* cast = make_with_type(Expression::kCast, token, type_name());
   expect(")");
-  cast->operands = {unary()};
+  cast->operands = {next_is("{") ? initializer() : unary()};
   return cast;
 }
 
@@ -73,14 +77,22 @@ const Expression* Parser::postfix() {
   for (const Expression* operand = primary();;) {
     const Token& token = peek();
     if (accept("[")) {
+      const Setting outside(is_in_angles_, false);
       operand = make(Expression::kSubscript, token,
                      {operand, next_is("{") ? initializer() : expression()});
       expect("]");
+    } else if (accept("(")) {
+      Expression* call = make(Expression::kCall, token, list_until(")"));
+      call->where = operand->where;
+      call->operands.insert(call->operands.begin(), operand);
+      operand = call;
     } else if (accept("++") || accept("--")) {
       operand = make(Expression::kPostfix, token, {operand});
-    } else if (accept(".")) {
-      operand = make(Expression::kMember, expect_identifier(), {operand});
-      if (operand->text != "ndim" && accept("(")) expect(")");
+    } else if (accept(".") || accept("->")) {
+      if (token.text == "->") operand = make(Expression::kPrefix, token, {operand});
+      Expression* member = make(Expression::kMember, peek(), {operand});
+      member->name = member_name();
+      operand = member;
     } else {
       return operand;
     }
@@ -93,44 +105,47 @@ const Expression* Parser::primary() {
     return make(Expression::kLiteral, take());
   }
   if (token.kind == Token::kString) {
-    while (peek().kind == Token::kString) take();
-    return make(Expression::kString, token);
+    Expression* whole = make(Expression::kString, token);
+    while (peek().kind == Token::kString) whole->operands.push_back(make(whole->kind, take()));
+    return whole;
   }
   if (token.text == "(") return parenthesized();
-  if (token.text == "[") fail_at(token.where, "lambdas are not supported");
-  if (is_among(token.text, "true false nullptr")) return make(Expression::kName, take());
+  if (token.text == "[") {
+    fail_at(token.where, "lambdas are not supported; use a function, or a struct with operator()");
+  }
   if (is_among(token.text, "static_cast const_cast reinterpret_cast")) return named_cast();
-  if (starts_type()) return functional_cast();
-  if (token.text == "::" && peek(2).text == "(") take();  // every function is global
-  if (!is_identifier(peek())) fail_expecting("an expression");
-  return name_or_call();
+  return starts_type() ? functional_cast() : named_value();
 }
 
-const Expression* Parser::name_or_call() {
-  const Token& name = take();
-  refuse_unsupported(name);
-  const NameKind kind = kind_of_name(name);
-  if (kind == NameKind::kUndeclared && is_identifier(peek())) {
-    fail_at(name.where, "unknown type '{}'", name.text);
+const Expression* Parser::named_value() {
+  const Token& first = peek();
+  Expression* result = make(Expression::kName, first);
+  if (is_among(first.text, "true false nullptr this")) {
+    result->name = &qualified_names_.emplace_back(Name{first.where, false, {{take().text}}});
+    return result;
   }
-  if (kind != NameKind::kTemplate && next_is("<") && starts_type_name(1) &&
-      peek(1).text != "decltype") {
-    fail_at(name.where, "'{}' takes no template arguments", name.text);
+  if (!is_identifier(first) && !is_among(first.text, ":: operator"))
+    fail_expecting("an expression");
+  // A call waits until it is translated, so that it does not spoil the module's other kernels.
+  if (!starts_with(first.text, "__") || starts_with(first.text, "__asm") || peek(1).text != "(") {
+    refuse_unsupported(first);
   }
-  const bool has_template_arguments = kind == NameKind::kTemplate && next_is("<");
-  if (!has_template_arguments && !next_is("(")) return make(Expression::kName, name);
-  Expression* call = make(Expression::kCall, name);
-  if (has_template_arguments) call->template_arguments = template_arguments();
-  expect("(");
-  call->operands = list_until(")");
-  return call;
+  result->name = name();
+  const std::string_view last = result->name->last().text;
+  if (is_identifier(peek()) && entity_of(*result->name).kind == NameKind::kUndeclared) {
+    fail_at(first.where, "unknown type '{}'", last);
+  }
+  if (next_is("<") && starts_type_name(1) && peek(1).text != "decltype") {
+    fail_at(first.where, "'{}' takes no template arguments", last);
+  }
+  return result;
 }
 
 const Expression* Parser::named_cast() {
   const Token& keyword = take();
   expect("<");
   Expression* cast = make_with_type(Expression::kCast, keyword, type_name());
-  expect(">");
+  if (!accept_closing_angle()) fail_expecting("'>'");
   cast->operands = {parenthesized()};
   return cast;
 }
@@ -138,10 +153,12 @@ const Expression* Parser::named_cast() {
 const Expression* Parser::functional_cast() {
   const Token& first = peek();
   Expression* cast = make_with_type(Expression::kCast, first, specifiers());
-  const bool is_braced = accept("{");
-  if (!is_braced) expect("(");
-  cast->operands = list_until(is_braced ? "}" : ")");
-  if (cast->operands.size() > 1) fail_at(first.where, "a cast takes one value");
+  if (next_is("{")) {
+    cast->operands = {initializer()};
+  } else {
+    expect("(");
+    cast->operands = list_until(")");
+  }
   return cast;
 }
 
@@ -155,6 +172,7 @@ const Expression* Parser::size_of() {
 }
 
 const Expression* Parser::parenthesized() {
+  const Setting outside(is_in_angles_, false);
   expect("(");
   const Expression* inner = expression();
   expect(")");
@@ -168,28 +186,27 @@ const Expression* Parser::initializer() {
   return make(Expression::kList, brace, list_until("}"));
 }
 
+// `(a, b)` or `{a, b}`
+const Expression* Parser::direct_initializer() {
+  if (next_is("{")) return initializer();
+  const Token& bracket = peek();
+  expect("(");
+  return make(Expression::kArguments, bracket, list_until(")"));
+}
+
 const Expression* Parser::type_operand() {
   const Token& first = peek();
   return make_with_type(Expression::kType, first, type_name());
 }
 
 Expressions Parser::list_until(std::string_view closer) {
+  const Setting outside(is_in_angles_, false);
   Expressions items;
   while (!accept(closer)) {
     items.push_back(initializer());
     if (!accept(",") && !next_is(closer)) fail_expecting(fmt::format("'{}'", closer));
   }
   return items;
-}
-
-Expressions Parser::template_arguments() {
-  expect("<");
-  Expressions arguments;
-  while (!accept(">")) {
-    if (!arguments.empty()) expect(",");
-    arguments.push_back(starts_type_name() ? type_operand() : binary(precedence_of("<<")));
-  }
-  return arguments;
 }
 
 }  // namespace clarray::dialect

@@ -1,6 +1,14 @@
 #include "dialect/syntax/parser.h"
 
 namespace clarray::dialect {
+namespace {
+
+[[noreturn]] void refuse_declaration(const Token& first) {
+  fail_at(first.where,
+          "a declaration in a condition is not supported; put it before the statement");
+}
+
+}  // namespace
 
 Statement* Parser::make(Statement::Kind kind, const Token& token) {
   return &statements_.emplace_back(Statement{kind, token.where});
@@ -8,12 +16,11 @@ Statement* Parser::make(Statement::Kind kind, const Token& token) {
 
 const Statement* Parser::statement() {
   const NestingGuard guard(depth_, peek().where);
+  while (next_is("[") && peek(1).text == "[") position_ += after_brackets(0);  // [[fallthrough]]
   const std::string_view word = peek().text;
   if (word == "{") return block();
   if (word == "if") return if_chain();
-  if (word == "for") return for_loop();
-  if (word == "do") return do_loop();
-  if (word == "while") return headed(Statement::kLoop);
+  if (peek().kind == Token::kPragma || is_among(word, "for do while")) return loop();
   if (word == "switch") return headed(Statement::kSwitch);
   if (word == "case" || word == "default") return case_label();
   if (word == "break") return jump(Statement::kBreak);
@@ -30,7 +37,7 @@ const Statement* Parser::scoped_statement() {
 // What may open a `for`: a declaration, an expression or nothing, and a semicolon.
 const Statement* Parser::simple_statement() {
   if (next_is(";")) return make(Statement::kBlock, take());
-  if (const Statement* result = declaration()) return result;
+  if (starts_declaration()) return declaration(Context::kBlock);
   Statement* result = make(Statement::kExpression, peek());
   result->expression = expression();
   expect(";");
@@ -59,6 +66,7 @@ const Statement* Parser::if_chain() {
     }
     Statement* branch =
         make(accept("constexpr") ? Statement::kIfConstexpr : Statement::kIf, keyword);
+    if (starts_type_name(1)) refuse_declaration(peek(1));
     branch->expression = parenthesized();
     branch->body = scoped_statement();
     *link = branch;
@@ -69,10 +77,37 @@ const Statement* Parser::if_chain() {
   return first;
 }
 
-const Statement* Parser::for_loop() {
+Statement* Parser::loop() {
+  std::optional<const Expression*> unroll;
+  if (peek().kind == Token::kPragma) {
+    position_ += 2;
+    unroll = peek().kind == Token::kPragmaEnd ? nullptr : assignment();
+    if (peek().kind != Token::kPragmaEnd) fail_expecting("the end of the pragma");
+    take();
+  }
+  Statement* result = next_is("for")  ? for_loop()
+                      : next_is("do") ? do_loop()
+                                      : headed(Statement::kLoop);
+  result->unroll = unroll;
+  return result;
+}
+
+Statement* Parser::for_loop() {
   Statement* result = make(Statement::kLoop, take());
   const NameScope scope(*this);
   expect("(");
+  size_t end = 0;
+  while (peek(end).kind != Token::kEnd && !is_among(peek(end).text, ": ; = ( {")) ++end;
+  if (peek(end).text == ":") {
+    result->kind = Statement::kRangeLoop;
+    result->declarators.push_back(declarator(specifiers(), /*needs_name=*/true));
+    expect(":");
+    result->expression = expression();
+    expect(")");
+    declare(result->declarators[0].name, NameKind::kValue);
+    result->body = scoped_statement();
+    return result;
+  }
   result->setup = simple_statement();
   if (!next_is(";")) result->expression = expression();
   expect(";");
@@ -82,7 +117,7 @@ const Statement* Parser::for_loop() {
   return result;
 }
 
-const Statement* Parser::do_loop() {
+Statement* Parser::do_loop() {
   Statement* result = make(Statement::kDo, take());
   result->body = scoped_statement();
   expect("while");
@@ -92,8 +127,9 @@ const Statement* Parser::do_loop() {
 }
 
 // keyword (expression) body
-const Statement* Parser::headed(Statement::Kind kind) {
+Statement* Parser::headed(Statement::Kind kind) {
   Statement* result = make(kind, take());
+  if (starts_type_name(1)) refuse_declaration(peek(1));
   result->expression = parenthesized();
   result->body = scoped_statement();
   return result;
@@ -109,7 +145,9 @@ const Statement* Parser::case_label() {
 
 const Statement* Parser::jump(Statement::Kind kind) {
   Statement* result = make(kind, take());
-  if (kind == Statement::kReturn && !next_is(";")) result->expression = expression();
+  if (kind == Statement::kReturn && !next_is(";")) {
+    result->expression = next_is("{") ? initializer() : expression();
+  }
   expect(";");
   return result;
 }

@@ -12,7 +12,34 @@ constexpr Section kPredefinedMacros = {"", "predefined macros",
                                        "#define __cplusplus 201703L\n"
                                        "#define __CUDACC__ 1\n"
                                        "#define __CUDACC_RTC__ 1\n"
-                                       "#define __CUDA_ARCH__ 600\n"};
+                                       "#define __CUDA_ARCH__ 600\n"
+                                       "#define _Pragma(text)\n"};
+
+constexpr Section kEmptyAssert = {"", "predefined macros", "assert(...) ((void)0)"};
+
+// What these declare is built in, as far as it can be translated. No file is ever read.
+constexpr std::string_view kBuiltInHeaders =
+    "assert.h float.h limits.h math.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h "
+    "algorithm cassert cfloat climits cmath complex cstddef cstdint cstdio cstdlib cstring limits "
+    "type_traits utility cuda.h cuda_fp16.h cuda_runtime.h cuda_runtime_api.h cuComplex.h "
+    "device_functions.h device_launch_parameters.h math_constants.h math_functions.h "
+    "vector_functions.h vector_types.h thrust/complex.h cupy/atomics.cuh cupy/carray.cuh "
+    "cupy/complex.cuh cupy/float16.cuh cupy/math_constants.h";
+
+void check_header(const Token& directive, const Tokens& operands) {
+  std::string written;
+  for (const Token& token : operands) written += token.text;
+  if (written.size() < 3) fail_at(directive.where, "#include needs the name of a header");
+  std::string_view header = std::string_view(written).substr(1, written.size() - 2);
+  if (constexpr std::string_view kFolder = "cuda/std/"; starts_with(header, kFolder)) {
+    header.remove_prefix(kFolder.size());
+  }
+  if (is_among(header, kBuiltInHeaders)) return;
+  fail_at(directive.where,
+          "#include {} is not supported: only the usual headers are built in, and no file is "
+          "read; put its text in the source",
+          written);
+}
 
 std::string_view macro_name(const Token& directive, const Tokens& operands) {
   if (operands.empty() || operands[0].kind != Token::kName) {
@@ -23,6 +50,15 @@ std::string_view macro_name(const Token& directive, const Tokens& operands) {
 
 Token number_token(bool value, Location where) {
   return {Token::kNumber, value ? "1" : "0", where};
+}
+
+// INT_MAX and its kin are built in as constants. A condition must not take them for 0.
+bool is_integer_limit(std::string_view name) {
+  const size_t end = std::min(name.find('_'), name.size());
+  if (!is_among(name.substr(end), "_MAX _MIN _BIT")) return false;
+  name = name.substr(0, end);
+  if (starts_with(name, "U")) name.remove_prefix(1);
+  return is_among(name, "CHAR SHRT INT LONG LLONG SIZE INT8 INT16 INT32 INT64");
 }
 
 // Conditions are computed in 64 bits.
@@ -43,6 +79,10 @@ Constant evaluate(const Expression& expression, int& depth) {
     const bool is_unsigned = op.find_first_of("uU") != op.npos && op[0] != '\'';
     return is_unsigned ? integer_constant(Dtype::kUInt64, value.integer) : widened(value);
   }
+  if (expression.kind == Expression::kName) {
+    fail_at(expression.where, "'{}' is not a macro here, so #if cannot use it",
+            expression.name->last().text);
+  }
   if (expression.kind == Expression::kConditional) return operand(operand(0).is_zero() ? 2 : 1);
   if (expression.kind == Expression::kPrefix && is_among(op, "+ - ~ !")) {
     return widened(fold(op, operand(0)));
@@ -61,7 +101,7 @@ Constant evaluate(const Expression& expression, int& depth) {
 
 }  // namespace
 
-Preprocessor::Preprocessor() { run(kPredefinedMacros); }
+Preprocessor::Preprocessor() : Preprocessor(kPredefinedMacros) {}
 
 Tokens Preprocessor::run(const Section& section) {
   const Tokens tokens = tokenize(section, pool_);
@@ -79,7 +119,9 @@ Tokens Preprocessor::run(const Section& section) {
       if (is_active()) text.insert(text.end(), line, end);
     } else if (end - line > 1) {
       expand_text();
-      run_directive(line[1], Tokens(line + 2, end));
+      const Tokens operands(line + 2, end);
+      if (line[1].text == "pragma" && is_active()) pass_pragma(line[1], operands, output);
+      run_directive(line[1], operands);
     }
     line = end;
   }
@@ -89,6 +131,22 @@ Tokens Preprocessor::run(const Section& section) {
   return output;
 }
 
+void Preprocessor::pass_pragma(const Token& directive, const Tokens& operands, Tokens& output) {
+  if (operands.empty() || !is_among(operands[0].text, "unroll pack OPENCL")) return;
+  Token bracket = directive;
+  bracket.kind = Token::kPragma;
+  bracket.text = "#pragma";
+  output.push_back(bracket);
+  output.push_back(operands[0]);
+  const Tokens rest(operands.begin() + 1, operands.end());
+  for (const Token& token : operands[0].text == "unroll" ? macros_.expand(rest) : rest) {
+    output.push_back(token);
+  }
+  bracket.kind = Token::kPragmaEnd;
+  bracket.text = "the end of the line";
+  output.push_back(bracket);
+}
+
 void Preprocessor::run_directive(const Token& directive, const Tokens& operands) {
   const std::string_view name = directive.text;
   if (is_among(name, "if ifdef ifndef elif else endif")) {
@@ -96,17 +154,21 @@ void Preprocessor::run_directive(const Token& directive, const Tokens& operands)
   } else if (!is_active() || is_among(name, "pragma warning line")) {
     return;
   } else if (name == "define") {
-    macro_name(directive, operands);
+    if (macro_name(directive, operands) == "NDEBUG" && !is_defined("assert")) {
+      const Tokens line = tokenize(kEmptyAssert, pool_);
+      macros_.define({line.begin(), line.end() - 1});
+    }
     macros_.define(operands);
   } else if (name == "undef") {
-    macros_.undefine(macro_name(directive, operands));
+    const std::string_view macro = macro_name(directive, operands);
+    if (macro == "NDEBUG" && is_defined(macro)) macros_.undefine("assert");
+    macros_.undefine(macro);
   } else if (name == "error") {
     std::string message = "#error";
     for (const Token& token : operands) message.append(token.follows_space, ' ').append(token.text);
     throw_compile_error(directive.where, message);
   } else if (name == "include") {
-    fail_at(directive.where,
-            "#include is not supported; the math functions and their constants need no header");
+    check_header(directive, operands);
   } else {
     fail_at(directive.where, "unknown directive #{}", name);
   }
@@ -135,7 +197,8 @@ bool Preprocessor::holds(const Token& directive, const Tokens& operands) {
   Tokens tokens = macros_.expand(replace_defined(operands));
   for (Token& token : tokens) {
     if (token.text == "defined") fail_at(token.where, "'defined' cannot come from a macro");
-    if (token.kind == Token::kName) token = number_token(token.text == "true", token.where);
+    if (token.kind == Token::kName && !is_integer_limit(token.text))
+      token = number_token(token.text == "true", token.where);
   }
   tokens.push_back({Token::kEnd, "", directive.where});
   Parser parser;

@@ -9,7 +9,11 @@ namespace clarray::dialect {
 
 class Preprocessor {
  public:
+  // It starts with CUDA's predefined macros, unless others are given as directives.
   Preprocessor();
+  explicit Preprocessor(const Section& predefined) { run(predefined); }
+
+  bool is_defined(std::string_view name) const { return macros_.is_defined(name); }
 
   // The expanded tokens of a section, the last being a kEnd. They point into `section` and into
   // this object. Macros stay defined for later sections.
@@ -26,12 +30,13 @@ class Preprocessor {
 
   bool is_active() const { return conditionals_.empty() || conditionals_.back().is_active; }
   void run_directive(const Token& directive, const Tokens& operands);
+  void pass_pragma(const Token& directive, const Tokens& operands, Tokens& output);
   void run_conditional(const Token& directive, const Tokens& operands);
   bool holds(const Token& directive, const Tokens& operands);
   Tokens replace_defined(const Tokens& tokens) const;
 
   TextPool pool_;
-  Macros macros_{pool_};
+  MacroTable macros_{pool_};
   std::vector<Conditional> conditionals_;
 };
 

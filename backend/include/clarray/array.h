@@ -81,7 +81,7 @@ class Operand {
   // NOLINTBEGIN(google-explicit-constructor)
   Operand(Array array) : value_(std::move(array)) {}
   Operand(Scalar scalar) : value_(scalar) {}
-  template <typename T, typename = std::enable_if_t<std::is_arithmetic_v<T>>>
+  template <typename T, typename = std::enable_if_t<kIsNumber<T>>>
   Operand(T number) : value_(Scalar(number)) {}
   // NOLINTEND(google-explicit-constructor)
 

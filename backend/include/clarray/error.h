@@ -18,6 +18,12 @@ class ValueError : public Error {
   using Error::Error;
 };
 
+// A matrix that cannot be factorised as asked.
+class LinAlgError : public ValueError {
+ public:
+  using ValueError::ValueError;
+};
+
 // A dtype that the call, or the device, cannot take.
 class TypeError : public Error {
  public:

@@ -38,4 +38,14 @@ Array stack(const std::vector<Array>& arrays, int64_t axis = 0, const JoinOption
 Array tile(const Array& array, const Dims& repeats);
 Array repeat(const Array& array, int64_t repeats, std::optional<int64_t> axis = std::nullopt);
 
+// With a count for each entry of the axis. Their sum takes a host read.
+Array repeat(const Array& array, const Array& counts, std::optional<int64_t> axis = std::nullopt);
+
+// A shift for each of `axes`, where either may be one for all. With no axes, the array is rolled as
+// if it were flat.
+Array roll(const Array& array, const Dims& shifts, const std::optional<Dims>& axes = std::nullopt);
+
+// Views whose lengths differ by at most one, the longer first.
+std::vector<Array> array_split(const Array& array, int64_t sections, int64_t axis = 0);
+
 }  // namespace clarray

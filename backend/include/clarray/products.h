@@ -11,6 +11,7 @@ namespace clarray {
 Array matmul(const Operand& left, const Operand& right,
              const std::optional<Array>& out = std::nullopt);
 
+// Unless an operand is 0-d, `out` must have the dtype of the result.
 Array dot(const Operand& left, const Operand& right,
           const std::optional<Array>& out = std::nullopt);
 

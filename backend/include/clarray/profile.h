@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,9 @@ class Profile {
   Profile& operator=(const Profile&) = delete;
   ~Profile();
 
+  // Launches the ops that are waiting, and gives the number of entries so far.
+  size_t count();
+
   // Waits for the device. The entries are in the order of their launch.
   std::vector<ProfileEntry> stop();
 
@@ -33,6 +37,19 @@ class Profile {
   int device_;
   size_t first_;
   bool is_running_ = true;
+};
+
+// The moment at which this thread's stream finishes the work that it has been given so far.
+class Timestamp {
+ public:
+  explicit Timestamp(int device = current_device());
+
+  // Waits for both moments, which must be on one device.
+  double seconds_since(const Timestamp& start) const;
+
+ private:
+  struct State;
+  std::shared_ptr<const State> state_;
 };
 
 }  // namespace clarray

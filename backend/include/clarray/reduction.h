@@ -10,9 +10,13 @@ namespace clarray {
 struct ReduceOptions {
   std::optional<Dims> axes;  // all of them if absent
   bool keepdims = false;
-  std::optional<Dtype> dtype;  // to compute in: for sum, prod, mean, var and stddev
+  std::optional<Dtype> dtype;  // to compute in: for sum, prod, mean, var and stddev; or of an index
   std::optional<Array> out;
   double ddof = 0;  // for var and stddev
+  bool skips_nan = false;
+  std::optional<Array> mask;  // only the terms where it is true count; not for argmin and argmax
+  std::optional<Operand> initial;  // one more term, for sum, prod, min and max
+  std::optional<Operand> mean;     // from which var and stddev measure, instead of the terms' own
 };
 
 Array sum(const Array& array, const ReduceOptions& options = {});
@@ -25,7 +29,10 @@ Array mean(const Array& array, const ReduceOptions& options = {});
 Array var(const Array& array, const ReduceOptions& options = {});
 Array stddev(const Array& array, const ReduceOptions& options = {});
 
-// Over several axes, the index counts through them in C order.
+// The greatest term less the least.
+Array ptp(const Array& array, const ReduceOptions& options = {});
+
+// Over several axes, the index counts through them in C order. It is -1 if every term is skipped.
 Array argmin(const Array& array, const ReduceOptions& options = {});
 Array argmax(const Array& array, const ReduceOptions& options = {});
 

@@ -13,10 +13,12 @@ namespace clarray {
 // the dtype of the array that it meets, so `float32_array * 2.5` is float32.
 class Scalar {
  public:
-  template <typename T, typename = std::enable_if_t<std::is_arithmetic_v<T>>>
+  template <typename T, typename = std::enable_if_t<kIsNumber<T>>>
   Scalar(T value) {  // NOLINT(google-explicit-constructor)
     if constexpr (std::is_same_v<T, bool>) {
       *this = Scalar(int64_t{value}, Dtype::kBool, false);
+    } else if constexpr (kIsComplex<T>) {
+      *this = complex(value.real(), value.imag());
     } else if constexpr (std::is_floating_point_v<T>) {
       *this = Scalar(static_cast<double>(value), Dtype::kFloat64, true);
     } else if constexpr (std::is_signed_v<T>) {
@@ -29,9 +31,12 @@ class Scalar {
   // A weak integer too large for 64 bits, which only a float can take.
   static Scalar huge_integer(double value) { return {value, Dtype::kInt64, true}; }
 
+  static Scalar complex(double real, double imag) { return {real, Dtype::kComplex128, true, imag}; }
+
   Dtype dtype() const { return dtype_; }
   bool is_weak() const { return weak_; }
-  double to_double() const;
+  double to_double() const;  // the real part
+  double imag() const { return imag_; }
 
   // The value modulo 2^64, less any fraction. A float beyond 64 bits saturates, and NaN is zero.
   uint64_t low_bits() const;
@@ -48,9 +53,11 @@ class Scalar {
  private:
   using Value = std::variant<int64_t, uint64_t, double>;
 
-  Scalar(Value value, Dtype dtype, bool weak) : value_(value), dtype_(dtype), weak_(weak) {}
+  Scalar(Value value, Dtype dtype, bool weak, double imag = 0)
+      : value_(value), imag_(imag), dtype_(dtype), weak_(weak) {}
 
   Value value_;
+  double imag_ = 0;
   Dtype dtype_ = Dtype::kBool;
   bool weak_ = false;
 };

@@ -1,8 +1,10 @@
 // Elementwise ops, with NumPy's broadcasting and promotion. ufunc_table.inc lists them.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "clarray/array.h"
@@ -13,32 +15,76 @@ struct UfuncOptions {
   std::optional<Array> out;
   std::optional<Dtype> dtype;  // of the result, instead of the promoted one
   Casting casting = Casting::kSameKind;
+  std::optional<Array>
+      where;  // of bools; elsewhere `out` keeps its values, and a new array is zero
+  std::optional<Array> second_out;
+};
+
+// The dtypes to which a ufunc casts its operands, and those of its results.
+struct UfuncLoop {
+  std::array<Dtype, 3> inputs;
+  std::array<Dtype, 2> outputs;
 };
 
 struct Ufunc {
   // How the operands' dtypes choose the one to compute in, and the result's.
   enum Rule : uint8_t {
     kSame,        // both are the promoted dtype
+    kSpecial,     // the same, but at least float32
     kDivision,    // the same, but integers divide in the default float
+    kWide,        // the same, but at least the default float
+    kScaling,     // both follow the first operand, and the second is an integer
+    kPair,        // as kSame, with a second result
+    kSplit,       // as kSame, with a second result of int32
+    kMagnitude,   // the promoted dtype, with a real result
+    kCount,       // the promoted dtype, with a uint8 result
     kPredicate,   // the promoted dtype, with a bool result
     kComparison,  // a predicate that is exact for any two integers
     kLogical,     // both are bool
   };
 
+  // The operand that leaves the other as it is. Those from kLowest on depend on the dtype, and are
+  // not what NumPy calls an identity: they are never the result of an empty reduction.
+  enum class Neutral : uint8_t {
+    kNone,
+    kZero,
+    kOne,
+    kAllBits,
+    kMinusInfinity,
+    kLowest,
+    kHighest,
+    kNanOrLowest,
+    kNanOrHighest,
+  };
+
   static constexpr std::string_view kNext = "next";
   static constexpr std::string_view kRefuse = "refuse";
 
+  // The first is for a ufunc with one result, and the second for one with two.
   Array apply(std::vector<Operand> operands, const UfuncOptions& options = {}) const;
+  std::pair<Array, Array> apply_pair(std::vector<Operand> operands,
+                                     const UfuncOptions& options = {}) const;
 
   template <typename... Operands>
   Array operator()(const Operands&... operands) const {
     return apply({Operand(operands)...});
   }
 
-  std::string_view name;
+  int result_count() const { return rule == kPair || rule == kSplit ? 2 : 1; }
+  bool is_reorderable() const { return neutral != Neutral::kNone; }
+  bool has_identity() const { return is_reorderable() && neutral < Neutral::kLowest; }
+
+  // The loop that computes in `dtype`, if there is one.
+  std::optional<UfuncLoop> loop_in(Dtype dtype) const;
+
+  // The loop that a call takes. Throws TypeError if there is none.
+  UfuncLoop loop_for(const std::vector<Operand>& operands, const UfuncOptions& options = {}) const;
+
+  std::string_view name, doc;
   int arity;
   Rule rule;
-  std::string_view bool_code, integer_code, float_code, helper_file;
+  std::string_view bool_code, integer_code, float_code, helper_file, complex_code;
+  Neutral neutral = Neutral::kNone;
 };
 
 #define CLARRAY_UFUNC(name, ...) extern const Ufunc name;

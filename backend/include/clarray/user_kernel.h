@@ -18,6 +18,7 @@ class ElementwiseKernel {
     std::string in_params, out_params, operation;
     std::string name = "kernel";
     std::string preamble, loop_prep, after_loop;
+    std::vector<std::string> options;  // such as "-DN=4"
   };
 
   explicit ElementwiseKernel(const Definition& definition);
@@ -43,6 +44,7 @@ class ReductionKernel {
     std::string name = "reduce_kernel";
     std::string reduce_type;  // that of the first output if empty
     std::string preamble;
+    std::vector<std::string> options;
   };
 
   explicit ReductionKernel(const Definition& definition);

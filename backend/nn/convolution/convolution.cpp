@@ -3,10 +3,10 @@
 
 #include <atomic>
 
-#include "blas/refusal.h"
 #include "nn/checks.h"
 #include "nn/convolution/methods.h"
 #include "ops/reduction.h"
+#include "ops/refusal.h"
 #include "runtime/fail.h"
 
 namespace clarray::nn {
@@ -30,7 +30,7 @@ void run_fastest(const Convolution& c) {
                           [](const Plan& a, const Plan& b) { return a.seconds < b.seconds; });
     try {
       return fastest.run();
-    } catch (const blas::Refusal& error) {
+    } catch (const Refusal& error) {
       refusal = error.what();
       for (const Dtype dtype : {c.dtype(), ops::widened(c.dtype())}) {
         c.table->remove(fastest.tile.value(), dtype);

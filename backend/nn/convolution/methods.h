@@ -41,7 +41,7 @@ struct Plan {
   std::string_view method;
   double seconds;
   std::function<void()> run;       // refers to the convolution
-  std::optional<blas::Tile> tile;  // of its products; `run` throws blas::Refusal if that is refused
+  std::optional<blas::Tile> tile;  // of its products; `run` throws Refusal if that is refused
 };
 using Plans = std::vector<Plan>;
 

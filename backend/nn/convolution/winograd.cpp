@@ -80,7 +80,7 @@ ops::Recipe recipe_for(const Variant& variant, Role role, Dtype stored, int writ
   const std::string store =
       written > 1
           ? dialect::store_vector(stored, written, "array", "at",
-                                  format("({})({})", blas::vector_type(wide, written), values))
+                                  format("({})({})", dialect::vector_type(wide, written), values))
           : dialect::store(stored, "array", "at", values);
 
   dialect::Body body{"", "", {}, true};

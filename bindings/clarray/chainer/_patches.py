@@ -12,7 +12,8 @@ from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
 
-from clarray.chainer import _numpy1, _pkg_resources, _recurrent
+from clarray import _core
+from clarray.chainer import _hierarchical_softmax, _labels, _numpy1, _pkg_resources, _recurrent
 
 # A patch fills the empty module, usually by calling `execute`, which runs Chainer's source in it.
 Execute = Callable[[ModuleType], None]
@@ -32,12 +33,17 @@ def _with_imports(**stand_ins: ModuleType) -> Patch:
     return patch
 
 
+def _with_numpy(function: Callable[..., Any], stand_in: ModuleType) -> Callable[..., Any]:
+    """A copy of the function, in which `numpy` means `stand_in`."""
+    return FunctionType(function.__code__, function.__globals__ | {"numpy": stand_in})
+
+
 def _restore_numpy_float(module: ModuleType, execute: Execute) -> None:
     """One function uses `numpy.float`. Its neighbours test `xp is numpy` and need the real one."""
     execute(module)
-    code = module.compute_indices_and_weights.__code__
-    names = vars(module)
-    names[code.co_name] = FunctionType(code, names | {"numpy": _numpy1})
+    vars(module)["compute_indices_and_weights"] = _with_numpy(
+        module.compute_indices_and_weights, _numpy1
+    )
 
 
 def _skip_environment_check(module: ModuleType, execute: Execute) -> None:
@@ -48,14 +54,15 @@ def _skip_environment_check(module: ModuleType, execute: Execute) -> None:
     vars(module)["check"] = lambda: None
 
 
-def _runs_on_clarray(module: ModuleType) -> bool:
-    return bool(module.cuda.available and module.cuda.cupy.__name__ == "clarray")
+def _on_clarray(adapt: Callable[[ModuleType], None]) -> Patch:
+    """A patch that changes the loaded module, unless Chainer runs on a real CuPy."""
 
+    def patch(module: ModuleType, execute: Execute) -> None:
+        execute(module)
+        if module.cuda.available and module.cuda.cupy.__name__ == "clarray":
+            adapt(module)
 
-def _widen_rnn_gradients(module: ModuleType, execute: Execute) -> None:
-    execute(module)
-    if _runs_on_clarray(module):
-        _recurrent.widen_gradients(module)
+    return patch
 
 
 def _limit_hook_to_three_axes(*class_names: str) -> Patch:
@@ -64,14 +71,34 @@ def _limit_hook_to_three_axes(*class_names: str) -> Patch:
     def limit(use_cudnn: Callable[..., bool]) -> Callable[..., bool]:
         return lambda node, *arrays: node.ndim <= 3 and use_cudnn(node, *arrays)
 
-    def patch(module: ModuleType, execute: Execute) -> None:
-        execute(module)
-        if _runs_on_clarray(module):
-            for name in class_names:
-                node_class = getattr(module, name)
-                node_class._use_cudnn = limit(node_class._use_cudnn)
+    def adapt(module: ModuleType) -> None:
+        for name in class_names:
+            node_class = getattr(module, name)
+            node_class._use_cudnn = limit(node_class._use_cudnn)
 
-    return patch
+    return _on_clarray(adapt)
+
+
+def _pad_without_addresses(module: ModuleType) -> None:
+    """Chainer's kernel follows a table of addresses, so arrays take its branch for NumPy."""
+    on_host = module.PadSequence.forward
+    on_device = _with_numpy(on_host, module.cuda.cupy)
+    module.PadSequence.forward = lambda node, xs: (
+        on_device if isinstance(xs[0], _core.ndarray) else on_host
+    )(node, xs)
+
+
+def _clip_in_the_inputs_dtype(module: ModuleType) -> None:
+    """Since NumPy 2, a bound that is a wider NumPy scalar would widen the result."""
+    promoting = module.Clip.forward_gpu
+    module.Clip.forward_gpu = lambda node, xs: (
+        promoting(node, xs)[0].astype(xs[0].dtype, copy=False),
+    )
+
+
+def _invert_without_addresses(module: ModuleType) -> None:
+    """Chainer gives cuBLAS tables of addresses."""
+    vars(module)["_inv_gpu"] = _core.inverse_with_info
 
 
 def _break_pooling_cycle(module: ModuleType, execute: Execute) -> None:
@@ -108,14 +135,19 @@ PATCHES: dict[str, Patch] = {
     "chainer._environment_check": _skip_environment_check,
     "chainer.distributions.categorical": _with_imports(numpy=_numpy1),
     "chainer.functions.array.as_strided": _with_imports(numpy=_numpy1),
+    "chainer.functions.array.pad_sequence": _on_clarray(_pad_without_addresses),
     "chainer.functions.array.resize_images": _restore_numpy_float,
     "chainer.functions.connection.convolution_nd": _limit_hook_to_three_axes(
         "ConvolutionND", "ConvolutionNDGradW"
     ),
     "chainer.functions.connection.deconvolution_nd": _limit_hook_to_three_axes("DeconvolutionND"),
+    "chainer.functions.loss.softmax_cross_entropy": _on_clarray(_labels.check_labels),
+    "chainer.functions.math.clip": _on_clarray(_clip_in_the_inputs_dtype),
+    "chainer.functions.math.inv": _on_clarray(_invert_without_addresses),
     "chainer.functions.pooling.pooling_nd": _break_pooling_cycle,
-    "chainer.functions.rnn.n_step_rnn": _widen_rnn_gradients,
+    "chainer.functions.rnn.n_step_rnn": _on_clarray(_recurrent.widen_gradients),
     "chainer.links.caffe.protobuf3.caffe_pb2": _rebuild_protobuf_module,
+    "chainer.links.loss.hierarchical_softmax": _on_clarray(_hierarchical_softmax.speed_up_gradient),
     "chainer.testing.doctest_helper": _with_imports(pkg_resources=_pkg_resources),
     "chainer.testing.helper": _with_imports(pkg_resources=_pkg_resources),
 }

@@ -10,8 +10,8 @@ from types import ModuleType
 from typing import Any
 
 from clarray._core import nn
-from clarray._creation import ones_like
-from clarray._exchange import ascontiguousarray
+from clarray._routines.conversion import ascontiguousarray
+from clarray._routines.creation import ones_like
 from clarray.cudnn._recurrent import describe
 
 

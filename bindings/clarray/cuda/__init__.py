@@ -1,7 +1,7 @@
 """Devices, streams and memory. The name is CuPy's; everything here is OpenCL."""
 
 from clarray._core import Device
-from clarray.cuda import cudnn, memory, runtime
+from clarray.cuda import cudnn, memory, memory_hook, nvtx, runtime
 from clarray.cuda.memory import (
     MemoryPointer,
     MemoryPool,
@@ -12,13 +12,17 @@ from clarray.cuda.memory import (
     set_allocator,
     set_pinned_memory_allocator,
 )
+from clarray.cuda.memory_hook import MemoryHook
 from clarray.cuda.runtime import getDevice as get_device_id
 from clarray.cuda.runtime import is_available
-from clarray.cuda.stream import Event, Stream, get_current_stream
+from clarray.cuda.stream import Event, Stream, get_current_stream, get_elapsed_time
+
+nvtx_enabled = True
 
 __all__ = [
     "Device",
     "Event",
+    "MemoryHook",
     "MemoryPointer",
     "MemoryPool",
     "PinnedMemoryPool",
@@ -29,8 +33,12 @@ __all__ = [
     "get_allocator",
     "get_current_stream",
     "get_device_id",
+    "get_elapsed_time",
     "is_available",
     "memory",
+    "memory_hook",
+    "nvtx",
+    "nvtx_enabled",
     "runtime",
     "set_allocator",
     "set_pinned_memory_allocator",

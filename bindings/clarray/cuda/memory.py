@@ -138,10 +138,12 @@ _pinned_pool = PinnedMemoryPool()
 
 
 def get_default_memory_pool() -> MemoryPool:
+    """The pool from which the current device's arrays come."""
     return _pool
 
 
 def get_default_pinned_memory_pool() -> PinnedMemoryPool:
+    """A pool that is always empty, since transfers pass through a small pinned ring."""
     return _pinned_pool
 
 

@@ -2,6 +2,8 @@
 
 from clarray import _core
 
+is_hip = False
+
 
 def is_available() -> bool:
     try:

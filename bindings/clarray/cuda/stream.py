@@ -82,18 +82,33 @@ class Event:
     def __init__(
         self, block: bool = False, disable_timing: bool = False, interprocess: bool = False
     ) -> None:
+        self._keeps_time = not disable_timing
         self._mark: Any = None
+        self._time: Any = None
 
     @property
     def done(self) -> bool:
         return self._mark is None or bool(self._mark.done())
 
     def record(self, stream: Stream | None = None) -> None:
-        self._mark = (stream or get_current_stream())._queue.record()
+        queue = (stream or get_current_stream())._queue
+        if self._keeps_time:
+            with using(stream):
+                self._time = _core.Timestamp(queue.device())
+        self._mark = queue.record()
 
     def synchronize(self) -> None:
         if self._mark is not None:
             self._mark.synchronize()
+
+
+def get_elapsed_time(start_event: Event, end_event: Event) -> float:
+    """The milliseconds between two events on one device. It waits for both."""
+    if start_event._time is None or end_event._time is None:
+        raise ValueError(
+            "get_elapsed_time: both events must have been recorded, and not with disable_timing"
+        )
+    return float(end_event._time.seconds_since(start_event._time)) * 1e3
 
 
 def get_current_stream(device_id: int = -1) -> Stream:

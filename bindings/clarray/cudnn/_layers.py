@@ -19,6 +19,7 @@ from clarray.cuda.cudnn import (
     CUDNN_SOFTMAX_LOG,
     CUDNN_TENSOR_NCHW,
 )
+from clarray.random._legacy import Masks
 
 _MAX_POOLING = (CUDNN_POOLING_MAX, CUDNN_POOLING_MAX_DETERMINISTIC)
 _COUNTS_PAD = {
@@ -179,7 +180,7 @@ class DropoutStates:
     _desc = None
 
     def __init__(self, handle: object, seed: int) -> None:
-        self._masks = random._Masks(int(seed))
+        self._masks = Masks(int(seed))
         self.ratio = 0.0
 
     def set_dropout_ratio(self, dropout_ratio: float) -> None:

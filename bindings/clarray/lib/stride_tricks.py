@@ -1,13 +1,61 @@
+"""Views whose elements may overlap."""
+
+import operator
 from collections.abc import Sequence
+from typing import Any
+
+import numpy
+from numpy.lib.array_utils import normalize_axis_tuple
 
 from clarray import _core
 from clarray._core import ndarray
+from clarray._routines.conversion import to_array
+
+__all__ = ["as_strided", "sliding_window_view"]
 
 
 def as_strided(
-    x: ndarray, shape: Sequence[int] | None = None, strides: Sequence[int] | None = None
+    x: Any,
+    shape: Sequence[int] | None = None,
+    strides: Sequence[int] | None = None,
+    subok: bool = False,
+    writeable: bool = True,
 ) -> ndarray:
     """A view with any shape and strides in bytes. One that leaves `x`'s memory is a ValueError."""
-    shape = x.shape if shape is None else shape
-    strides = x.strides if strides is None else strides
-    return _core.view_bytes(x, shape, x.dtype, strides, x._byte_offset)
+    a = to_array(x)
+    shape = a.shape if shape is None else shape
+    strides = a.strides if strides is None else strides
+    view = _core.view_bytes(a, shape, a.dtype, strides, a._byte_offset)
+    if not writeable:
+        return _core.broadcast_to(view, shape, subok)
+    return view if subok or type(view) is ndarray else view.view(ndarray)
+
+
+def sliding_window_view(
+    x: Any,
+    window_shape: Any,
+    axis: int | Sequence[int] | None = None,
+    *,
+    subok: bool = False,
+    writeable: bool = False,
+) -> ndarray:
+    """A view of every window of a shape along some axes. The windows' own axes come last."""
+    a = to_array(x)
+    window = [
+        *map(operator.index, window_shape if numpy.iterable(window_shape) else [window_shape])
+    ]
+    axes = range(a.ndim) if axis is None else normalize_axis_tuple(axis, a.ndim, None, True)
+    if len(window) != len(axes):
+        raise ValueError(
+            f"sliding_window_view: the window, {tuple(window)}, needs a length for each of "
+            f"axes {tuple(axes)}"
+        )
+    shape = list(a.shape)
+    for along, length in zip(axes, window, strict=True):
+        if not 0 <= length <= shape[along]:
+            raise ValueError(
+                f"sliding_window_view: the window, {tuple(window)}, does not fit shape {a.shape}"
+            )
+        shape[along] -= length - 1
+    strides = [*a.strides, *(a.strides[along] for along in axes)]
+    return as_strided(a, shape + window, strides, subok, writeable)

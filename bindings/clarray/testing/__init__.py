@@ -1,16 +1,14 @@
-"""NumPy's array assertions, for device arrays too."""
+"""CuPy's helpers for tests that compare a device with NumPy."""
 
-from typing import Any
+import sys as _sys
 
-import numpy
+from clarray import _missing
+from clarray.testing._assertions import *
+from clarray.testing._comparisons import *
+from clarray.testing._loops import *
+from clarray.testing._parameters import *
+from clarray.testing._random import *
+from clarray.testing._requirements import *
+from clarray.testing._samples import *
 
-from clarray._exchange import asnumpy
-from clarray.testing import _random as _random
-
-
-def assert_allclose(actual: Any, desired: Any, *args: Any, **kwargs: Any) -> None:
-    numpy.testing.assert_allclose(asnumpy(actual), asnumpy(desired), *args, **kwargs)
-
-
-def assert_array_equal(x: Any, y: Any, *args: Any, **kwargs: Any) -> None:
-    numpy.testing.assert_array_equal(asnumpy(x), asnumpy(y), *args, **kwargs)
+_missing.explain_in(_sys.modules[__name__])

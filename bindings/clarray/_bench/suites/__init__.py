@@ -1,12 +1,17 @@
 """Every suite, in the order of a full run."""
 
 from clarray._bench.suites import (
+    algebra,
     bandwidth,
     chainer,
     convolutions,
     expressions,
     layers,
+    primitives,
     products,
+    raw_kernels,
+    routines,
+    spectra,
     tiny,
     transfers,
 )
@@ -18,11 +23,16 @@ SUITES = {
         expressions.SUITE,
         tiny.SUITE,
         transfers.SUITE,
+        primitives.SUITE,
+        routines.SUITE,
+        spectra.SUITE,
         products.SUITE,
         products.EXTRAS,
+        algebra.SUITE,
         convolutions.SUITE,
         convolutions.EXTRAS,
         layers.SUITE,
+        raw_kernels.SUITE,
         chainer.SUITE,
     )
 }

@@ -1,0 +1,124 @@
+// LU, Cholesky and substitution. Each halves its matrices until one kernel can take a part, and
+// joins the halves by a matrix product.
+#include "linalg/triangular.h"
+
+#include "engine/plan.h"
+#include "linalg/stacks.h"
+
+namespace clarray::linalg {
+namespace {
+
+constexpr int64_t kMostSubstitutedRows = 32;
+
+// A work-group takes a whole panel, so the taller it is, the narrower.
+int64_t widest_panel(int64_t rows) { return rows <= 64 ? 64 : rows <= 1024 ? 32 : 16; }
+
+// Runs a body once for each column of each matrix of its first operand.
+void for_columns(const KernelFile& file, std::vector<Operand> operands, int64_t steps_for_each) {
+  const Array stack = *operands[0].array();
+  engine::KernelCommand command{looping_body(file, stack.dtype()),
+                                {stack.shape()[0] * columns_of(stack)},
+                                std::move(operands)};
+  command.geometry.steps = static_cast<double>(command.shape[0] * steps_for_each);
+  engine::submit(file.name, std::move(command));
+}
+
+void exchange_rows(const Array& stack, const Array& pivots, Span rows, bool skips_panel) {
+  for_columns(
+      {"exchange",
+       "",
+       {{stack.dtype(), Passing::kRawOutput},
+        {Dtype::kInt32, Passing::kRawInput},
+        {Dtype::kInt32, Passing::kInput},
+        {Dtype::kInt32, Passing::kInput}}},
+      {stack, narrow(pivots, 1, rows.first, rows.size()), rows.first, skips_panel ? rows.end : 0},
+      4 * rows.size());
+}
+
+// LU or Cholesky, in place.
+struct Factorisation {
+  // The earlier columns have been taken from these.
+  void run(Span columns) const {
+    const int64_t widest = widest_panel(rows_of(stack) - columns.first);
+    if (columns.size() <= widest) return run_panel(columns);
+    const auto [left, right] = columns.halves(widest);
+    const Span below{left.end, rows_of(stack)};
+    run(left);
+    const Array upper = is_lu ? part(stack, left, right) : adjoint(part(stack, right, left));
+    if (is_lu) substitute(part(stack, left, left), upper, Triangle::kLower, true);
+    subtract_product(part(stack, below, right), part(stack, below, left), upper);
+    run(right);
+  }
+
+  void run_panel(Span columns) const {
+    const engine::Tuning& tuning = engine::tuning_of(stack.device());
+    const int64_t matrices = stack.shape()[0], n = rows_of(stack), rows = n - columns.first;
+    const int64_t steps = rows * columns.size() * columns.size();
+    const int64_t lanes = std::min<int64_t>(engine::power_of_two_ceil(rows), team.size);
+    const int64_t in_group =
+        tuning.loops_in_runs ? std::min(engine::ceil_divide(tuning.least_steps, steps), matrices)
+                             : team.size / lanes;
+    run_groups({"panel",
+                ops::flag(is_lu),
+                {{stack.dtype(), Passing::kRawOutput}, {Dtype::kInt32, Passing::kRawOutput}},
+                {{"IS_LU", ops::flag(is_lu)}}},
+               team, engine::ceil_divide(matrices, in_group), {memory_of(stack), pivots},
+               {{matrices, stack.strides()[2], n, columns.first, columns.size(), in_group, lanes},
+                0,
+                static_cast<double>(matrices) * static_cast<double>(steps)});
+    if (is_lu && columns.size() < n) exchange_rows(stack, pivots, columns, true);
+  }
+
+  Array stack, pivots;
+  bool is_lu;
+  ops::Team team;
+};
+
+Factors factorise(const Array& stack, Dtype dtype, bool is_lu) {
+  Factors factors{stack, Array(stack.shape().slice(0, 2), Dtype::kInt32, stack.device())};
+  ops::with_team(stack.device(), "panel", [&](ops::Team team) {
+    factors.triangles = copy_by_columns(stack, dtype);
+    if (stack.size() == 0) return;
+    Factorisation{factors.triangles, factors.pivots, is_lu, team}.run({0, rows_of(stack)});
+  });
+  return factors;
+}
+
+}  // namespace
+
+void substitute(const Array& a, const Array& b, Triangle triangle, bool has_unit_diagonal) {
+  if (b.size() == 0) return;
+  const int64_t rows = rows_of(a);
+  const bool is_lower = triangle == Triangle::kLower;
+  if (rows <= kMostSubstitutedRows) {
+    return for_columns(
+        {"substitute",
+         "",
+         {{b.dtype(), Passing::kRawOutput},
+          {b.dtype(), Passing::kRawInput},
+          {Dtype::kBool, Passing::kInput}},
+         {{"MOST_ROWS", std::to_string(kMostSubstitutedRows)}}},
+        {is_lower ? b : flip(b, Dims{1}), is_lower ? a : flip(a, Dims{1, 2}), has_unit_diagonal},
+        rows * rows);
+  }
+  auto [early, late] = Span{0, rows}.halves(kMostSubstitutedRows);
+  if (!is_lower) std::swap(early, late);
+  const Span all{0, columns_of(b)};
+  substitute(part(a, early, early), part(b, early, all), triangle, has_unit_diagonal);
+  subtract_product(part(b, late, all), part(a, late, early), part(b, early, all));
+  substitute(part(a, late, late), part(b, late, all), triangle, has_unit_diagonal);
+}
+
+Factors factorise_cholesky(const Array& stack, Dtype dtype) {
+  return factorise(stack, dtype, false);
+}
+Factors factorise_lu(const Array& stack, Dtype dtype) { return factorise(stack, dtype, true); }
+
+void solve_lu(const Factors& lu, const Array& b) {
+  if (b.size() == 0) return;
+  exchange_rows(b, lu.pivots, {0, rows_of(b)}, false);
+  substitute(lu.triangles, b, Triangle::kLower, true);
+  substitute(lu.triangles, b, Triangle::kUpper, false);
+}
+
+}  // namespace clarray::linalg

@@ -1,0 +1,1 @@
+"""NumPy's functions that are short spellings of the library's own, a topic to each module."""

@@ -1,0 +1,1 @@
+"""Type stubs of the compiled functions, which `make describe` writes."""
