@@ -36,6 +36,7 @@ bool stays_within(const Dims& shape, const Dims& strides, int64_t offset, uint64
 }  // namespace
 
 void set_memory_observer(MemoryObserver* observer) { memory_observer = observer; }
+const MemoryObserver* current_memory_observer() { return memory_observer; }
 
 Array::View::View(std::shared_ptr<runtime::Allocation> allocation, bool holds, const Dims& shape,
                   const Dims& strides, int64_t offset, Dtype dtype, bool writeable)

@@ -19,5 +19,6 @@ class MemoryObserver {
 
 // Of the calling thread. Null is for none.
 void set_memory_observer(MemoryObserver* observer);
+const MemoryObserver* current_memory_observer();
 
 }  // namespace clarray

@@ -5,7 +5,6 @@
 #include "clarray/views.h"
 #include "engine/command.h"
 #include "engine/plan.h"
-#include "runtime/allocation.h"
 #include "runtime/context.h"
 #include "runtime/interpreter.h"
 
@@ -35,14 +34,11 @@ struct Matrix {
     const auto by_rows = row_pitch(shape[last - 1], shape[last], steps[last - 1], steps[last]);
     const auto by_columns = row_pitch(shape[last], shape[last - 1], steps[last], steps[last - 1]);
     if (!by_rows && !by_columns) return std::nullopt;
-    return Matrix{&array.allocation(), static_cast<size_t>(array.offset()),
+    return Matrix{static_cast<size_t>(array.offset()),
                   static_cast<size_t>(by_rows ? *by_rows : *by_columns),
                   by_rows ? clblast::Transpose::kNo : clblast::Transpose::kYes};
   }
 
-  cl_mem buffer() const { return memory->buffer(); }
-
-  const runtime::Allocation* memory;
   size_t offset, pitch;
   clblast::Transpose transpose;
 };
@@ -73,18 +69,20 @@ void submit_gemm(const Array& a, const Array& b, const Array& c, const Tile& til
   }
   const Array scratch({static_cast<int64_t>(scratch_bytes)}, Dtype::kUInt8, c.device());
 
-  const auto enqueue = [=](runtime::Queue& stream) {
+  const auto enqueue = [=](runtime::Queue& stream, const engine::Buffers& buffers) {
     cl_command_queue queue = stream.handle().get();
     const std::lock_guard lock(clblast_mutex());
     use_clblast_tile(tile, stream.device(), dtype_of<T>());
-    check(clblast::Gemm<T>(kLayout, x.transpose, y.transpose, m, n, k, 1, x.buffer(), x.offset,
-                           x.pitch, y.buffer(), y.offset, y.pitch, beta, z.buffer(), z.offset,
-                           z.pitch, &queue, nullptr, scratch.allocation().buffer()),
+    check(clblast::Gemm<T>(kLayout, x.transpose, y.transpose, m, n, k, 1, buffers[1], x.offset,
+                           x.pitch, buffers[0], y.offset, y.pitch, beta, buffers[2], z.offset,
+                           z.pitch, &queue, nullptr, buffers[3]),
           "CLBlast's Gemm");
   };
   const runtime::Blocking blocking;  // a first call compiles for seconds
-  engine::submit("matmul",
-                 engine::OpaqueCommand{{a, b}, {c, scratch}, enqueue, sizes_of(a, b).steps()});
+  engine::submit("matmul", engine::OpaqueCommand{
+                               {a, b}, {c, scratch}, enqueue, sizes_of(a, b).steps(), [beta] {
+                                 return std::to_string(beta);
+                               }});
 }
 
 // CLBlast's temporary holds at most a padded copy of each matrix.

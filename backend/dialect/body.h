@@ -88,6 +88,7 @@ struct Body {
   std::shared_ptr<const Core> core;  // null if the engine chooses the kernel
   // Unless it says so, a body gets no complex parameter: `a * b` would compile, and be wrong.
   bool takes_complex = false;
+  int random_key = -1;  // the parameter that is Philox's key; its counter is the next
 };
 
 bool has_raw_parameter(const Body& body);

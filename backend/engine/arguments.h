@@ -3,15 +3,49 @@
 #include <CL/opencl.hpp>
 
 #include "engine/stages.h"
+#include "runtime/allocation.h"
 
 namespace clarray::engine {
 
-// Sets a kernel's arguments, one after another.
+// All the arguments of a launch, from which another kernel can be given the same.
+struct ArgumentLog {
+  enum Kind : uint8_t { kPlain, kFaultRecord, kSpilled };
+
+  struct Value {
+    Kind kind;
+    std::string bytes;  // empty for local memory
+    size_t size;
+  };
+
+  // The number in a value that says where an array starts in its buffer.
+  struct Offset {
+    cl_uint index;
+    size_t position;
+    bool is_wide;
+    int itemsize;
+  };
+
+  // Its value is a null buffer.
+  struct Buffer {
+    cl_uint index;
+    runtime::Allocation* allocation;
+    std::optional<Offset> offset;
+  };
+
+  std::vector<Value> values;
+  std::vector<Buffer> buffers;
+  bool may_fault = false;
+};
+
+// Sets a kernel's arguments, one after another. With a log, none may be skipped.
 class Arguments {
  public:
-  explicit Arguments(const cl::Kernel& kernel) : kernel_(kernel.get()) {}
+  explicit Arguments(const cl::Kernel& kernel, ArgumentLog* log = nullptr)
+      : kernel_(kernel.get()), log_(log) {}
 
   void add_buffer(cl_mem buffer) { add(buffer); }
+  void add_memory(runtime::Allocation& allocation, runtime::Queue& queue);  // which it claims
+  void add_fault_record(cl_mem buffer);
   void add_local_memory(size_t bytes) { add_bytes(bytes, nullptr); }
 
   // Those that are skipped keep their values.
@@ -32,7 +66,11 @@ class Arguments {
     add_bytes(sizeof(T), &value);
   }
 
+  void log_offsets(const Plan& plan, const Stage& stage);
+
   cl_kernel kernel_;
+  ArgumentLog* log_;
+  size_t located_buffers_ = 0;  // in the log
   cl_uint count_ = 0;
   cl::Buffer spill_;
 };

@@ -1,9 +1,12 @@
 // What an op hands to the engine: what to compute, and the arrays that it reads and writes.
 #pragma once
 
+#include <CL/cl.h>
+
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -63,12 +66,19 @@ struct KernelCommand {
   bool is_worth_recomputing = false;  // a framework keeps both its input and its result (shelf.h)
 };
 
+// Of an opaque command's arrays: those that it reads, and then those that it writes.
+using Buffers = std::vector<cl_mem>;
+
 // Work that the engine cannot see into: a transfer or a library call. It flushes the window, and
 // its arrays have their buffers by the time of `enqueue`, which is called again if it lacks memory.
 struct OpaqueCommand {
   std::vector<Array> reads, writes;
-  std::function<void(runtime::Queue&)> enqueue;
+  std::function<void(runtime::Queue&, const Buffers&)> enqueue;
   double steps = 0;  // an estimate of its work, which Tuning::steps_per_launch should bound
+
+  // If this is set, a recording may keep both functions, so they must own all that they need, and
+  // no array. It gives what decides the work, besides the arrays' layouts.
+  std::function<std::string()> constants;
 };
 
 // The one path to the device. Commands act as if they ran in order on the calling thread's stream,

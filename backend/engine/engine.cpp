@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "engine/capture/recording.h"
 #include "engine/placement.h"
 #include "runtime/events.h"
 #include "runtime/fail.h"
@@ -17,6 +18,9 @@ constexpr uint64_t kYoungCommands = 16;
 
 // A piece with less work than this is not worth a flush of its own if another follows at once.
 constexpr double kShortSeconds = 5e-6;
+
+// A tape is run many times, so it fuses and batches even if that takes so much more memory.
+constexpr uint64_t kSpareBytesForTape = 4 << 20;
 
 }  // namespace
 
@@ -99,14 +103,15 @@ void Engine::free_shelved_blocks() {
   if (shelf_.has_blocks_to_free()) window_.edit([&](Commands&) { shelf_.free_blocks(); });
 }
 
-void Engine::run(std::string_view op, KernelCommand command) {
+void Engine::run(std::string_view op, KernelCommand command, std::shared_ptr<Tape> tape) {
+  if (record(op, command)) return;
   context_.owners.drop_idle();
   check_inputs(command);
   runtime::Peers peers(*context_.current_queue());
   command.for_arrays(
       [&](size_t, const Array& array, dialect::Passing) { peers.add(array.allocation()); });
   peers.go_first();
-  const bool runs_now = peers.any() || must_run_now(command);
+  const bool runs_now = peers.any() || (!tape && must_run_now(command));
   const auto pending = std::make_shared<Pending>(Pending{std::string(op),
                                                          {std::move(command.body),
                                                           command.shape,
@@ -123,18 +128,28 @@ void Engine::run(std::string_view op, KernelCommand command) {
     pending->command.operands.push_back(array != nullptr ? array->unheld() : operand);
   }
   if (pending->command.body->may_fault) pending->inbox = own_inbox();
+  pending->tape = std::move(tape);
 
   add_to_window([&](const auto& add) {
-    shelf_.concerns(pending->command) ? shelf_.admit(pending, add) : add(pending);
+    !pending->tape&& shelf_.concerns(pending->command) ? shelf_.admit(pending, add) : add(pending);
   });
   if (!runs_now && watcher_.wake()) return;
   try {
     flush();
   } catch (...) {
-    withdraw(pending);
+    withdraw_if([&](const Pending& each) { return &each == pending.get(); });
     throw;
   }
   peers.go_next();
+}
+
+Engine::Taping::Taping(Engine& engine, const std::vector<std::optional<Array>>& arrays)
+    : engine_(engine) {
+  for (const std::optional<Array>& array : arrays) {
+    if (array) engine.keep_in_memory(*array, true);
+  }
+  engine.flush();
+  ++engine.open_tapings_;
 }
 
 void Engine::flush() { flush({Request::kRead, window_.last_serial()}); }
@@ -151,6 +166,7 @@ void Engine::flush_other_than(const runtime::Queue* queue) {
 bool Engine::look_at_window() {
   try {
     if (is_stalled_) return false;
+    if (open_tapings_ > 0) return true;
     const Lookout::Verdict verdict = lookout_.look(window_);
     const bool is_unflushed = unflushed_ != nullptr;
     if (verdict.due > 0 || has_launches_ || is_unflushed) {
@@ -191,8 +207,9 @@ bool Engine::schedule(const Request& request) {
   const bool is_watchers = request.purpose == Request::kWatcher;
   const bool is_due = window_.edit([&](Commands& commands) {
     if (commands.empty() || commands.front()->serial > request.due) return false;
-    const Occasion occasion{request.is_whole() ? commands.back()->serial : request.due,
-                            was_watchers_ || is_watchers, context_.pool().spare_bytes()};
+    const Occasion occasion{
+        request.is_whole() ? commands.back()->serial : request.due, was_watchers_ || is_watchers,
+        context_.pool().spare_bytes() + (commands.front()->tape ? kSpareBytesForTape : 0)};
     const Launches launches = scheduler_.schedule(commands, occasion);
     ready_.assign(launches.begin(), launches.end());
     return true;
@@ -290,6 +307,7 @@ void Engine::enqueue_with_retry(const Enqueue& enqueue) {
 }
 
 void Engine::run(std::string_view op, const OpaqueCommand& command) {
+  if (record(op, command)) return;
   context_.owners.drop_idle();
   runtime::Queue& queue = *context_.current_queue();
   runtime::Peers peers(queue);
@@ -314,15 +332,14 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
     for (const std::vector<Array>* arrays : {&command.reads, &command.writes}) {
       for (const Array& array : *arrays) place(array.allocation(), queue, context_.pool());
     }
+    Buffers buffers;
+    buffers.reserve(command.reads.size() + command.writes.size());
     for (const std::vector<Array>* arrays : {&command.reads, &command.writes}) {
-      for (const Array& array : *arrays) claim(array.allocation(), queue);
+      for (const Array& array : *arrays) buffers.push_back(claim(array.allocation(), queue));
     }
-    const bool is_timed = timeline.is_on() && !op.empty();
-    const cl::Event before = is_timed ? queue.mark() : cl::Event();
-    command.enqueue(queue);
+    timeline.add_around(op, queue, [&] { command.enqueue(queue, buffers); });
     lookout_.add_work(command.steps);
     for (const Array& array : command.writes) note_written(array);
-    if (is_timed) timeline.add(std::string(op), 1, queue, before, queue.mark());
     flush_other_than(&queue);
     unflushed_ = is_short ? &queue : nullptr;
   });
@@ -333,6 +350,7 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
 cl_mem Engine::share(const Array& array, const cl::CommandQueue& peer) {
   runtime::Allocation& allocation = array.allocation();
   refuse_if_mapped(allocation);
+  interrupt_recording(array, "gives an array to another library");
   runtime::share(allocation, peer);
   keep_in_memory(array, true);
   flush();
@@ -342,7 +360,8 @@ cl_mem Engine::share(const Array& array, const cl::CommandQueue& peer) {
     if (block.kind == runtime::Block::kPooled) block.kind = runtime::Block::kExported;
     runtime::publish(allocation);
   });
-  run("", OpaqueCommand{{array}, {}, [](runtime::Queue&) {}});  // puts the peer after its last use
+  run("", OpaqueCommand{{array}, {}, [](runtime::Queue&, const Buffers&) {
+                        }});  // puts the peer after its last use
   return allocation.buffer();
 }
 
@@ -352,9 +371,13 @@ bool Engine::end_loans() {
   return call_in_loans(context_.pool(), *context_.current_queue());
 }
 
-// The moves need room, and then free more.
 void Engine::reclaim_memory() {
   context_.pool().is_crowded = true;
+  empty_pool();
+}
+
+// The moves need room, and then free more.
+void Engine::empty_pool() {
   context_.reclaim_memory();
   if (end_loans()) context_.reclaim_memory();
 }

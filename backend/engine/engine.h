@@ -24,8 +24,24 @@ class Engine {
   const Tuning& tuning() const { return tuning_; }
 
   // These take commands that `submit` has checked. If they throw, the command has no effect.
-  void run(std::string_view op, KernelCommand command);
+  void run(std::string_view op, KernelCommand command, std::shared_ptr<Tape> tape = nullptr);
   void run(std::string_view op, const OpaqueCommand& command);
+
+  // A scope for the commands of a tape, which use these arrays and new ones. Neither the clock nor
+  // the shelf then has a say in their launches.
+  class Taping {
+   public:
+    Taping(Engine& engine, const std::vector<std::optional<Array>>& arrays);
+    Taping(const Taping&) = delete;
+    Taping& operator=(const Taping&) = delete;
+    ~Taping() { --engine_.open_tapings_; }
+
+   private:
+    Engine& engine_;
+  };
+
+  // Takes back a tape's commands that have not been launched.
+  Commands withdraw(const Tape& tape);
 
   // Enqueues every command so far. A failure is thrown, and its command stays to be tried again.
   void flush();
@@ -51,6 +67,9 @@ class Engine {
   // Moves arrays out of the blocks that they have borrowed, and returns whether any moved.
   bool end_loans();
 
+  // Gives the driver back all that arrays do not need, lent blocks too. It waits for the device.
+  void empty_pool();
+
   int64_t compile_count();
 
   // Calls `function` on the launcher, under the lock.
@@ -59,6 +78,9 @@ class Engine {
     const Lock lock = runtime::lock_patiently(mutex_);
     return function(launcher_);
   }
+
+  // For an opaque command's `enqueue`, which has the lock.
+  Launcher& launcher() { return launcher_; }
 
  private:
   using Lock = std::unique_lock<std::mutex>;
@@ -105,7 +127,7 @@ class Engine {
   bool skip_if_spoiled();
   void abandon(const std::string& reason);
   void return_to_window();
-  void withdraw(const std::shared_ptr<Pending>& pending);
+  Commands withdraw_if(const std::function<bool(const Pending&)>& is_meant);
 
   runtime::Context& context_;
   Tuning tuning_;
@@ -113,6 +135,7 @@ class Engine {
   Shelf shelf_;
   Watcher watcher_;
   Lookout lookout_;
+  std::atomic<int> open_tapings_{0};
   std::atomic<bool> has_launches_{false};
   std::atomic<bool> is_stalled_{false};              // by a failure, so the watcher keeps away
   std::atomic<runtime::Queue*> unflushed_{nullptr};  // changes under `mutex_`

@@ -3,6 +3,7 @@
 
 #include "clarray/opencl.h"
 #include "clarray/transfer.h"
+#include "engine/capture/recording.h"
 #include "engine/engine.h"
 #include "runtime/discovery.h"
 #include "runtime/events.h"
@@ -173,6 +174,7 @@ Array copy_through_host(const Source& source, const BufferView& view, cl_command
 cl_context opencl_context(int device) { return Context::of(device).handle().get(); }
 
 cl_command_queue opencl_queue(int device) {
+  engine::interrupt_recording(engine::kLendsQueue);
   engine::Engine::of(device).flush();
   return Context::of(device).current_queue()->plain().get();
 }

@@ -1,9 +1,10 @@
 #include "engine/grid.h"
 
+#include <fmt/format.h>
+
 #include <map>
 
 #include "engine/engine.h"
-#include "engine/placement.h"
 #include "runtime/discovery.h"
 #include "runtime/fail.h"
 #include "runtime/per_device.h"
@@ -31,20 +32,38 @@ T ask(const GridKernel& kernel, cl_kernel_work_group_info what) {
   return value;
 }
 
-void set_arguments(const GridCommand& command, runtime::Queue& queue, Launcher& launcher) {
+// The buffers are those of the arguments that are not null, in their order.
+void set_arguments(const GridCommand& command, const Buffers& buffers,
+                   const std::vector<bool>& is_null, runtime::Queue& queue, Launcher& launcher) {
   Arguments arguments(command.kernel->handle);
-  for (const auto& argument : command.arguments) {
-    if (const auto* buffer = std::get_if<GridCommand::Buffer>(&argument)) {
-      arguments.add_buffer(buffer->array ? claim(buffer->array->allocation(), queue) : nullptr);
+  auto next = buffers.begin();
+  for (size_t n = 0; n < command.arguments.size(); ++n) {
+    const auto& argument = command.arguments[n];
+    if (std::holds_alternative<GridCommand::Buffer>(argument)) {
+      arguments.add_buffer(is_null[n] ? nullptr : *next++);
     } else if (const auto* bytes = std::get_if<GridCommand::Bytes>(&argument)) {
       arguments.add_bytes(bytes->size(), bytes->data());
     } else if (const auto* local = std::get_if<GridCommand::LocalMemory>(&argument)) {
       arguments.add_local_memory(local->bytes);
     } else {
-      arguments.add_buffer(claim(&launcher.fault_record, queue));
-      launcher.suspects.add(own_inbox());
+      launcher.claim_fault_record(queue, own_inbox());
+      arguments.add_fault_record(launcher.fault_record.buffer.get());
     }
   }
+}
+
+std::string describe(const GridCommand& command, const std::vector<bool>& is_null) {
+  std::string text = fmt::format("{} {}", fmt::ptr(command.kernel), command.axes);
+  for (size_t axis = 0; axis < command.groups.size(); ++axis) {
+    text += fmt::format(" {}x{}", command.groups[axis], command.threads[axis]);
+  }
+  for (size_t n = 0; n < command.arguments.size(); ++n) {
+    const auto* bytes = std::get_if<GridCommand::Bytes>(&command.arguments[n]);
+    const auto* local = std::get_if<GridCommand::LocalMemory>(&command.arguments[n]);
+    text += is_null[n] ? "-" : " ";
+    text += bytes != nullptr ? *bytes : local != nullptr ? std::to_string(local->bytes) : "";
+  }
+  return text;
 }
 
 void enqueue(std::string_view op, const GridCommand& command, runtime::Queue& queue) {
@@ -85,25 +104,29 @@ const GridKernel& build_grid_kernel(std::string_view op, int device, const std::
   return cache.kernels.try_emplace({&program, entry}, std::move(kernel)).first->second;
 }
 
-void submit(std::string_view op, const GridCommand& command) {
+void submit(std::string_view op, GridCommand command) {
   Engine& engine = Engine::of(command.kernel->device);
   OpaqueCommand opaque;
   opaque.reads.reserve(command.arguments.size());
-  for (const auto& argument : command.arguments) {
-    const auto* buffer = std::get_if<GridCommand::Buffer>(&argument);
-    if (!buffer || !buffer->array) continue;
-    opaque.reads.push_back(*buffer->array);
+  std::vector<bool> is_null(command.arguments.size());
+  for (size_t n = 0; n < is_null.size(); ++n) {
+    auto* buffer = std::get_if<GridCommand::Buffer>(&command.arguments[n]);
+    is_null[n] = buffer != nullptr && !buffer->array;
+    if (buffer == nullptr || !buffer->array) continue;
     if (buffer->is_written) opaque.writes.push_back(*buffer->array);
+    opaque.reads.push_back(*std::exchange(buffer->array, std::nullopt));
   }
   opaque.steps = 1;
   for (size_t axis = 0; axis < 3; ++axis)
     opaque.steps *= static_cast<double>(command.groups[axis] * command.threads[axis]);
-  // The engine's lock is held again by the time that the launcher is used.
-  Launcher* launcher = engine.with_launcher([](Launcher& own) { return &own; });
-  opaque.enqueue = [&](runtime::Queue& queue) {
-    set_arguments(command, queue, *launcher);
-    enqueue(op, command, queue);
+  const auto kept = std::make_shared<std::tuple<std::string, GridCommand, std::vector<bool>>>(
+      op, std::move(command), std::move(is_null));
+  opaque.enqueue = [kept, &engine](runtime::Queue& queue, const Buffers& buffers) {
+    const auto& [name, launch, nulls] = *kept;
+    set_arguments(launch, buffers, nulls, queue, engine.launcher());
+    enqueue(name, launch, queue);
   };
+  opaque.constants = [kept] { return describe(std::get<1>(*kept), std::get<2>(*kept)); };
   opaque.reads.empty() ? engine.run(op, opaque) : submit(op, opaque);
 }
 

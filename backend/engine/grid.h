@@ -45,6 +45,6 @@ struct GridCommand {
   std::vector<std::variant<Buffer, LocalMemory, FaultRecord, Bytes>> arguments;
 };
 
-void submit(std::string_view op, const GridCommand& command);
+void submit(std::string_view op, GridCommand command);
 
 }  // namespace clarray::engine

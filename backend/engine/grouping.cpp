@@ -88,6 +88,7 @@ class Grouper {
     const Pending& last = *graph_.nodes[producer.last].pending;
     const Pending& consumer = *graph_.nodes[group.last].pending;
     if (!can_fuse(last) || last.command.reduced || last.queue != consumer.queue) return false;
+    if (last.tape != consumer.tape) return false;
     if (last.ends_group || (producer.with_geometry >= 0 && group.with_geometry >= 0)) return false;
     if (consumer.command.reduced && (!producer.can_feed_reduction || !lies_one_way(producer) ||
                                      has_short_rows(consumer.command))) {

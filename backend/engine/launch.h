@@ -48,6 +48,7 @@ struct Kernel;
 struct Launch {
   const Job& first() const { return *jobs.front(); }
   runtime::Queue& queue() const { return *first().sources.front()->queue; }
+  Tape* tape() const { return first().sources.front()->tape.get(); }
   bool is_fused() const { return jobs.size() > 1 || first().sources.size() > 1; }
 
   // "subtract+exp+sum"

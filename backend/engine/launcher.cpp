@@ -1,6 +1,7 @@
 #include "engine/launcher.h"
 
 #include "clarray/error.h"
+#include "engine/capture/tape.h"
 #include "engine/placement.h"
 #include "runtime/status.h"
 
@@ -18,10 +19,13 @@ double steps_of(const Launch& launch) {
   return launch.stage.from_partials == 0 ? steps : 0;
 }
 
-void hand_over_blocks(const Job& job) {
+void hand_over_blocks(const Job& job, Tape* tape) {
   for (int n = 0; n < job.plan.operand_count(); ++n) {
     if (job.donors[n] < 0) continue;
-    job.array(n)->allocation().take_block_from(job.array(job.donors[n])->allocation());
+    runtime::Allocation &heir = job.array(n)->allocation(),
+                        &donor = job.array(job.donors[n])->allocation();
+    heir.take_block_from(donor);
+    if (tape != nullptr) tape->hand_over(donor, heir);
   }
 }
 
@@ -56,19 +60,27 @@ double Launcher::next_steps(Launch& launch) const {
          static_cast<double>(launch.stage.groups);
 }
 
+void Launcher::claim_fault_record(runtime::Queue& queue, const std::shared_ptr<FaultInbox>& inbox) {
+  claim(&fault_record, queue);
+  suspects.add(inbox);
+}
+
 // With no queue, the job's buffers are left out.
 void Launcher::add_job(Arguments& arguments, const Job& job, const Stage& stage,
                        runtime::Queue* queue) {
   for (int n = 0; n < job.plan.operand_count(); ++n) {
     if (const Array* array = job.array(job.donors[n] < 0 ? n : job.donors[n])) {
-      arguments.add_buffer(queue != nullptr ? claim(array->allocation(), *queue) : nullptr);
+      queue != nullptr ? arguments.add_memory(array->allocation(), *queue)
+                       : arguments.add_buffer(nullptr);
     } else {
       arguments.add_scalar(*job.command->operands[n].scalar());
     }
   }
   if (job.command->body->may_fault) {
-    arguments.add_buffer(queue != nullptr ? claim(&fault_record, *queue) : nullptr);
-    for (const std::shared_ptr<Pending>& source : job.sources) suspects.add(source->inbox);
+    for (const std::shared_ptr<Pending>& source : job.sources) {
+      if (queue != nullptr) claim_fault_record(*queue, source->inbox);
+    }
+    arguments.add_fault_record(fault_record.buffer.get());
   }
   arguments.add_numbers(job.plan, stage, context_.handle());
 }
@@ -77,7 +89,8 @@ void Launcher::add_job(Arguments& arguments, const Job& job, const Stage& stage,
 void Launcher::add_batch(Arguments& arguments, const Launch& launch) {
   const int count = static_cast<int>(launch.jobs.size());
   int& parts_in_use = launch.kernel->parts_in_use;
-  const int parts_set = parts_in_use = std::max(parts_in_use, count);
+  const int parts_set = parts_in_use =
+      launch.tape() != nullptr ? launch.parts : std::max(parts_in_use, count);
   int64_t groups_before = 0;
   for (int part = 0; part < parts_set; ++part) {
     const Job& job = *launch.jobs[part < count ? part : 0];
@@ -106,13 +119,24 @@ void Launcher::place_arrays(Launch& launch) {
   place(*launch.partials_out, launch.queue(), context_.pool());
 }
 
+cl::Event Launcher::enqueue(const cl::Kernel& kernel, runtime::Queue& queue, size_t items,
+                            size_t group_size) const {
+  cl::Event event;
+  check(clEnqueueNDRangeKernel(queue.handle().get(), kernel.get(), 1, nullptr, &items, &group_size,
+                               0, nullptr, timeline.is_on() ? &event() : nullptr),
+        "clEnqueueNDRangeKernel");
+  return event;
+}
+
 void Launcher::enqueue_piece(Launch& launch, int64_t groups) {
   const Plan& plan = launch.first().plan;
   const Stage& stage = launch.stage;
   runtime::Queue& queue = launch.queue();
   timeline.prepare(queue);
   place_arrays(launch);
-  Arguments arguments(launch.kernel->handle);
+  Tape* tape = launch.tape();
+  ArgumentLog log;
+  Arguments arguments(launch.kernel->handle, tape != nullptr ? &log : nullptr);
   if (launch.parts > 1) {
     add_batch(arguments, launch);
   } else {
@@ -120,7 +144,7 @@ void Launcher::enqueue_piece(Launch& launch, int64_t groups) {
   }
   if (plan.is_reduction()) {
     for (const auto* partials : {&launch.partials_in, &launch.partials_out}) {
-      arguments.add_buffer(*partials ? claim(**partials, queue) : nullptr);
+      *partials ? arguments.add_memory(**partials, queue) : arguments.add_buffer(nullptr);
     }
     if (tuning_.cooperative) {
       arguments.add_local_memory(launch.group_size * plan.local_bytes_per_item());
@@ -128,13 +152,14 @@ void Launcher::enqueue_piece(Launch& launch, int64_t groups) {
   }
   const auto local = static_cast<size_t>(launch.group_size);
   const size_t global = local * groups;
-  cl::Event event;
-  check(clEnqueueNDRangeKernel(queue.handle().get(), launch.kernel->handle.get(), 1, nullptr,
-                               &global, &local, 0, nullptr, timeline.is_on() ? &event() : nullptr),
-        "clEnqueueNDRangeKernel");
-  if (!timeline.is_on()) return;
-  const auto ops = static_cast<int>(launch.jobs.size() * launch.first().sources.size());
-  timeline.add(launch.label(), launch.has_begun ? 0 : ops, queue, {}, event);
+  const cl::Event event = enqueue(launch.kernel->handle, queue, global, local);
+  if (!timeline.is_on() && tape == nullptr) return;
+  const int ops =
+      launch.has_begun ? 0 : static_cast<int>(launch.jobs.size() * launch.first().sources.size());
+  if (timeline.is_on()) timeline.add(launch.label(), ops, queue, {}, event);
+  if (tape == nullptr) return;
+  tape->add({launch.label(), ops, next_steps(launch), global, local, launch.kernel->handle,
+             std::move(log)});
 }
 
 bool Launcher::enqueue_next(Launch& launch) {
@@ -167,7 +192,7 @@ bool Launcher::enqueue_next(Launch& launch) {
     stage = next_stage(launch.first().plan, tuning_, launch.group_size, stage);
     return false;
   }
-  for (const std::shared_ptr<Job>& job : launch.jobs) hand_over_blocks(*job);
+  for (const std::shared_ptr<Job>& job : launch.jobs) hand_over_blocks(*job, launch.tape());
   return true;
 }
 

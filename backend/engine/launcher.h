@@ -20,6 +20,13 @@ class Launcher {
   // again.
   bool enqueue_next(Launch& launch);
 
+  // For a kernel whose arguments are set. The event is null unless the timeline is on.
+  cl::Event enqueue(const cl::Kernel& kernel, runtime::Queue& queue, size_t items,
+                    size_t group_size) const;
+
+  // Call this before a kernel that may write the record, on behalf of a thread.
+  void claim_fault_record(runtime::Queue& queue, const std::shared_ptr<FaultInbox>& inbox);
+
   runtime::Block fault_record;
   Suspects suspects;
   Timeline timeline;

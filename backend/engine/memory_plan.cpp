@@ -80,6 +80,10 @@ class MemoryPlan {
     const int from = job.memories[input], to = job.memories[output];
     if (from < 0 || !has_block_[from] || bytes_of(from) != bytes_of(to)) return false;
     const Array& result = *job.array(output);
+    // A replay keeps the input in the output's own memory from the start.
+    if (job.sources.front()->tape &&
+        job.array(input)->allocation_bytes() != result.allocation_bytes())
+      return false;
     return dies_within(from, done_ | job.members) && is_whole(result) &&
            std::count(job.memories.begin(), job.memories.end(), to) == 1 &&
            is_element(job.plan.access[output]) && is_read_like(job, input, output);

@@ -97,13 +97,21 @@ bool Engine::recover(Lock& lock, const Failure& failure, bool reports) {
   failure.report(context_.pool());
 }
 
-// Takes back a command whose own call is about to throw.
-void Engine::withdraw(const std::shared_ptr<Pending>& pending) {
+// Takes back commands whose own call is about to throw.
+Commands Engine::withdraw_if(const std::function<bool(const Pending&)>& is_meant) {
   const Lock lock = runtime::lock_patiently(mutex_);
   if (!ready_.empty()) return_to_window();
-  window_.edit([&](Commands& commands) {
-    commands.erase(std::remove(commands.begin(), commands.end(), pending), commands.end());
+  return window_.edit([&](Commands& commands) {
+    const auto meant = std::stable_partition(commands.begin(), commands.end(),
+                                             [&](const auto& each) { return !is_meant(*each); });
+    Commands withdrawn(meant, commands.end());
+    commands.erase(meant, commands.end());
+    return withdrawn;
   });
+}
+
+Commands Engine::withdraw(const Tape& tape) {
+  return withdraw_if([&](const Pending& pending) { return pending.tape.get() == &tape; });
 }
 
 }  // namespace clarray::engine

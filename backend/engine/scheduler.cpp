@@ -83,12 +83,12 @@ class Scheduler::Round {
   }
 
   // Null unless a fused kernel, which would save `seconds` now, is worth having.
-  Candidate* earn(std::string key, double seconds, bool is_chance) {
+  Candidate* earn(std::string key, double seconds, bool is_chance, bool is_taped) {
     Candidate& candidate = candidates_[std::move(key)];
     const bool is_sighting = !is_chance && std::exchange(candidate.last_round, round_) != round_;
     candidate.credit +=
         std::max(seconds / tuning_.compile_seconds, is_sighting ? 1 / kSightings : 0);
-    const bool is_worthwhile = candidate.credit >= 1 || mode_ == Fusion::kAlways;
+    const bool is_worthwhile = candidate.credit >= 1 || is_taped || mode_ == Fusion::kAlways;
     return is_worthwhile && !candidate.is_refused ? &candidate : nullptr;
   }
 
@@ -112,7 +112,8 @@ class Scheduler::Round {
         (tuning_.launch_seconds +
          kBytesSaved * static_cast<double>(last.shape.product()) / tuning_.bytes_per_second);
     Wiring wiring(graph_, group);
-    Candidate* candidate = earn(wiring.key(), saved, is_chance_ || group.is_cut_short);
+    Candidate* candidate = earn(wiring.key(), saved, is_chance_ || group.is_cut_short,
+                                commands_[group.last]->tape != nullptr);
     if (candidate == nullptr) return nullptr;
     if (!candidate->body) candidate->body = wiring.make_body();
 
@@ -163,13 +164,14 @@ class Scheduler::Round {
     for (size_t n = after; n < jobs.size() && static_cast<int>(alike.size()) + 1 < parts; ++n) {
       const Job* job = jobs[n].get();
       if (job != nullptr && (job->needs & ~done).none() && job->key == first.key &&
-          job->sources.front()->queue == &launch.queue() && parts_for(*job) == parts) {
+          job->sources.front()->queue == &launch.queue() &&
+          job->sources.front()->tape.get() == launch.tape() && parts_for(*job) == parts) {
         alike.push_back(n);
       }
     }
     if (alike.empty()) return;
     const double saved = static_cast<double>(alike.size()) * tuning_.launch_seconds;
-    Candidate* candidate = earn("batch " + first.key, saved, is_chance_);
+    Candidate* candidate = earn("batch " + first.key, saved, is_chance_, launch.tape() != nullptr);
     if (candidate == nullptr) return;
     launch.parts = parts;
     launch.candidate = candidate;

@@ -1,4 +1,5 @@
 #include "clarray/device.h"
+#include "engine/capture/recording.h"
 #include "engine/engine.h"
 #include "runtime/events.h"
 #include "runtime/fork.h"
@@ -31,6 +32,7 @@ void Stream::use() const { Context::of(device()).set_current_queue(queue_); }
 int Stream::device() const { return queue_->device(); }
 
 uintptr_t Stream::handle() const {
+  engine::interrupt_recording(engine::kLendsQueue);
   engine::Engine& engine = engine::Engine::of(device());
   engine.flush();
   engine.with_launcher([&](engine::Launcher& launcher) { launcher.timeline.prepare(*queue_); });
@@ -38,12 +40,14 @@ uintptr_t Stream::handle() const {
 }
 
 Event Stream::record() const {
+  engine::interrupt_recording(engine::kWait);
   engine::Engine::of(device()).flush();
   return Event(runtime::share_handles<Event::State>(queue_->mark(), device()));
 }
 
 void Stream::wait(const Event& event) const {
   runtime::refuse_if_forked();
+  engine::interrupt_recording(engine::kWait);
   if (event.state_->device == device()) {
     queue_->wait(event.state_->event);
   } else {
@@ -57,6 +61,7 @@ void Stream::synchronize() const {
 }
 
 void synchronize(int device) {
+  engine::interrupt_recording(engine::kWait);
   engine::Engine::of(device).flush();
   Context::of(device).finish();
   engine::Engine::of(device).raise_faults();

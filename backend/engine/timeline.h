@@ -29,6 +29,15 @@ class Timeline {
   void add(std::string name, int ops, const runtime::Queue& queue, cl::Event after,
            cl::Event event);
 
+  // Calls `enqueue`, and adds an entry for all that it enqueues, if there is a name.
+  template <typename Enqueue>
+  void add_around(std::string_view name, runtime::Queue& queue, const Enqueue& enqueue) {
+    if (!is_on() || name.empty()) return enqueue();
+    const cl::Event before = queue.mark();
+    enqueue();
+    add(std::string(name), 1, queue, before, queue.mark());
+  }
+
   // Those from number `first` on that have finished.
   std::vector<ProfileEntry> entries(size_t first);
 

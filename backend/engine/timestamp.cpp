@@ -2,6 +2,7 @@
 #include <future>
 
 #include "clarray/profile.h"
+#include "engine/capture/recording.h"
 #include "engine/engine.h"
 #include "runtime/events.h"
 #include "runtime/fail.h"
@@ -49,6 +50,7 @@ struct Timestamp::State {
 };
 
 Timestamp::Timestamp(int device) {
+  engine::interrupt_recording(engine::kWait);
   engine::Engine& engine = engine::Engine::of(device);
   engine.flush();
   runtime::Context& context = runtime::Context::of(device);

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "engine/capture/recording.h"
 #include "engine/engine.h"
 #include "runtime/events.h"
 #include "runtime/fork.h"
@@ -11,6 +12,7 @@
 namespace clarray {
 namespace {
 
+using engine::Buffers;
 using engine::OpaqueCommand;
 using runtime::Context;
 using runtime::Queue;
@@ -51,7 +53,7 @@ void upload_staged(const Array& destination, const std::byte* source) {
   Pieces pieces(destination);
   while (const std::optional<Piece> piece = pieces.next()) {
     std::memcpy(piece->slot.data, source + piece->start, piece->bytes);
-    const auto write = [&](Queue& queue) {
+    const auto write = [&](Queue& queue, const Buffers&) {
       runtime::check(queue.handle().enqueueWriteBuffer(
                          buffer_of(destination), CL_FALSE, byte_offset(destination) + piece->start,
                          piece->bytes, piece->slot.data, nullptr, piece->slot.last_use),
@@ -67,7 +69,7 @@ void download_staged(const Array& source, std::byte* destination) {
   std::optional<Piece> arriving;
   do {
     const std::optional<Piece> piece = pieces.next();
-    const auto read = [&](Queue& queue) {
+    const auto read = [&](Queue& queue, const Buffers&) {
       runtime::check(queue.handle().enqueueReadBuffer(
                          buffer_of(source), CL_FALSE, byte_offset(source) + piece->start,
                          piece->bytes, piece->slot.data, nullptr, piece->slot.last_use),
@@ -85,7 +87,8 @@ void download_staged(const Array& source, std::byte* destination) {
 // A blocking map cannot be interrupted, so this comes first and takes the long wait.
 void wait_for_uses(const Array& array) {
   cl::Event done;
-  engine::submit("", OpaqueCommand{{array}, {}, [&](Queue& queue) { done = queue.mark(); }});
+  engine::submit(
+      "", OpaqueCommand{{array}, {}, [&](Queue& queue, const Buffers&) { done = queue.mark(); }});
   runtime::wait_for(done);
 }
 
@@ -96,7 +99,7 @@ void copy_mapped(std::string_view op, const Array& array, cl_map_flags flags, Co
   wait_for_uses(array);
   OpaqueCommand command;
   (flags == CL_MAP_READ ? command.reads : command.writes) = {array};
-  command.enqueue = [&](Queue& queue) {
+  command.enqueue = [&](Queue& queue, const Buffers&) {
     runtime::Block& block = *array.allocation().block();
     block.mapped = queue.map(block.buffer, flags, byte_offset(array), array.nbytes());
     copy(block.mapped);
@@ -130,6 +133,7 @@ struct Mapping {
 }  // namespace
 
 void upload(const Array& destination, const void* source) {
+  if (engine::record_upload(destination, source)) return;
   if (!destination.is_c_contiguous()) {
     const Array packed(destination.shape(), destination.dtype(), destination.device());
     upload(packed, source);
@@ -145,11 +149,13 @@ void upload(const Array& destination, const void* source) {
 }
 
 void download(const Array& source, void* destination) {
+  engine::interrupt_recording(source, engine::kHostRead);
   download_contiguous(engine::contiguous(source), static_cast<std::byte*>(destination));
   engine::Engine::of(source.device()).raise_faults();
 }
 
 std::shared_ptr<std::byte> map_to_host(const Array& array) {
+  engine::interrupt_recording(array, engine::kHostRead);
   engine::Engine::of(array.device()).keep_in_memory(array, true);
   if (array.allocation().is_shared && array.allocation().map_count == 0) wait_for_uses(array);
   synchronize(array.device());

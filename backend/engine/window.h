@@ -19,6 +19,8 @@ inline constexpr int kWindowSize = 128;
 // Commands by their place in the window.
 using CommandSet = std::bitset<kWindowSize>;
 
+class Tape;
+
 struct Pending {
   std::string op;
   KernelCommand command;  // its arrays are `unheld`
@@ -26,8 +28,9 @@ struct Pending {
   std::shared_ptr<FaultInbox> inbox;  // of the thread that made it, if it may fault
   uint64_t serial = 0;                // counts from 1
   bool runs_alone = false;
-  bool ends_group = false;  // no later command fuses with it
-  bool has_failed = false;  // and the program has been told
+  bool ends_group = false;     // no later command fuses with it
+  bool has_failed = false;     // and the program has been told
+  std::shared_ptr<Tape> tape;  // that is to keep its launch; it then shares one with no other
 };
 
 using Commands = std::vector<std::shared_ptr<Pending>>;

@@ -1,5 +1,7 @@
 #include "fft/plans.h"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <limits>
 #include <list>
@@ -13,8 +15,8 @@
 #include "clarray/transfer.h"
 #include "clarray/ufunc.h"
 #include "clarray/views.h"
+#include "engine/capture/recording.h"
 #include "engine/command.h"
-#include "runtime/allocation.h"
 #include "runtime/context.h"
 #include "runtime/per_device.h"
 #include "runtime/status.h"
@@ -38,20 +40,24 @@ constexpr double kTolerance = 512;
 
 constexpr double kStepsPerButterfly = 4;
 
-Array run(VkFftPlan& plan, const Problem& problem, const Array& array) {
+Array run(const PlanPtr& plan, const Problem& problem, const Array& array) {
   const bool suits = array.offset() == 0 && array.is_c_contiguous();
   const Array input = suits ? array : engine::copy_as(array, array.dtype());
   Dims shape = array.shape();
   if (problem.is_real) shape.back() = problem.terms();
   const Array output(shape, problem.dtype, array.device());
-  const Array scratch({plan.scratch_bytes()}, Dtype::kUInt8, array.device());
-  const auto enqueue = [&](runtime::Queue& queue) {
-    plan.enqueue(queue.handle().get(), input.allocation().buffer(), output.allocation().buffer(),
-                 scratch.allocation().buffer());
+  const Array scratch({plan->scratch_bytes()}, Dtype::kUInt8, array.device());
+  const auto enqueue = [plan](runtime::Queue& queue, const engine::Buffers& buffers) {
+    plan->enqueue(queue.handle().get(), buffers[0], buffers[1], buffers[2]);
+  };
+  const auto constants = [problem] {
+    return fmt::format("{} {} {} {} {}", problem.before, problem.length, problem.after,
+                       static_cast<int>(problem.direction), problem.divides);
   };
   const double steps =
       kStepsPerButterfly * static_cast<double>(array.size()) * std::log2(problem.length);
-  engine::submit("fft", engine::OpaqueCommand{{input}, {output, scratch}, enqueue, steps});
+  engine::submit("fft",
+                 engine::OpaqueCommand{{input}, {output, scratch}, enqueue, steps, constants});
   return output;
 }
 
@@ -71,6 +77,7 @@ PlanPtr make_with_room(const Problem& problem, int device, size_t largest_group)
 }
 
 PlanPtr make_plan(const Problem& problem, int device) {
+  const engine::Unrecorded unrecorded;
   flush(device);  // or the failure of an earlier op would be taken for VkFFT's, and go unreported
   const DeviceInfo& info = devices()[device];
   const size_t limit = std::min({kLargestGroup, info.max_work_group_size,
@@ -78,7 +85,7 @@ PlanPtr make_plan(const Problem& problem, int device) {
   for (size_t group = limit; group >= kSmallestGroup; group /= 2) {
     try {
       PlanPtr plan = make_with_room(problem, device, group);
-      return plan && passes_trial(*plan, problem, device) ? plan : nullptr;
+      return plan && passes_trial(plan, problem, device) ? plan : nullptr;
     } catch (const CompileError&) {
       break;
     } catch (const DeviceError& error) {
@@ -117,7 +124,7 @@ class PlanCache {
 
 }  // namespace
 
-bool passes_trial(VkFftPlan& plan, const Problem& problem, int device) {
+bool passes_trial(const PlanPtr& plan, const Problem& problem, int device) {
   const auto [before, length, after, dtype, direction, divides, is_real] = problem;
   const Array signal = sweep(length, dtype, device);
   Array factors = reshape(sweep(before * after, dtype, device), {before, 1, after});
@@ -145,7 +152,7 @@ std::optional<Array> transform_on_vkfft(const Problem& problem, const Array& arr
     return std::nullopt;
   }
   const PlanPtr plan = runtime::per_device<PlanCache>(array.device()).get(problem);
-  return plan ? std::optional(run(*plan, problem, array)) : std::nullopt;
+  return plan ? std::optional(run(plan, problem, array)) : std::nullopt;
 }
 
 }  // namespace clarray::fft

@@ -9,7 +9,7 @@ namespace clarray::fft {
 
 // VkFFT has been wrong, with no error, for certain lengths on certain devices. So each plan is
 // tried at its full size, on multiples of one signal, whose spectrum our own passes find.
-bool passes_trial(VkFftPlan& plan, const Problem& problem, int device);
+bool passes_trial(const std::shared_ptr<VkFftPlan>& plan, const Problem& problem, int device);
 
 // The transform of `array`, whose elements in C order are the problem's. None if VkFFT cannot be
 // used for it on that device.

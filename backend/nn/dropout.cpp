@@ -22,6 +22,7 @@ Array dropout(const Array& x, double ratio, uint64_t seed, uint64_t draw) {
                         {Dtype::kUInt64, ops::Passing::kInput},
                         {Dtype::kUInt32, ops::Passing::kInput}};
     start.uses_index = true;
+    start.random_key = 0;
     return float_recipe(dtype, {2, 0, 1}, runtime::kernel_file("nn/dropout.cl"), {}, start);
   });
   const auto threshold = static_cast<uint32_t>(std::min<double>(std::ldexp(ratio, 32), UINT32_MAX));

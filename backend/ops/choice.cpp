@@ -62,6 +62,7 @@ Array RandomState::draw_distinct(int64_t count, const Dims& shape, int device, i
     network.parameters.insert(network.parameters.end(), 2, {Dtype::kUInt32, Passing::kInput});
     network.parameters.push_back({Dtype::kInt64, Passing::kOutput});
     network.uses_index = network.loops = true;
+    network.random_key = 0;
     return ops::Recipe{Dtype::kInt64, network};
   });
   const int64_t rows =
@@ -69,10 +70,9 @@ Array RandomState::draw_distinct(int64_t count, const Dims& shape, int device, i
   const int64_t columns = std::max((count - 1) / rows + 1, kShortestSide);
   Array result(shape, Dtype::kInt64, device);
   const int64_t length = result.size() / std::max<int64_t>(orders, 1);
+  const auto [key, counter] = advance(orders);
   engine::submit("permutation",
-                 {body,
-                  shape,
-                  {key_.load(), counter_.fetch_add(orders), count, length, rows, columns, result}});
+                 {body, shape, {key, counter, count, length, rows, columns, result}});
   return result;
 }
 

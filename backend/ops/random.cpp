@@ -5,6 +5,7 @@
 
 #include "clarray/manipulation.h"
 #include "clarray/ufunc.h"
+#include "engine/capture/recording.h"
 #include "ops/builtin.h"
 #include "ops/distributions.h"
 #include "runtime/fail.h"
@@ -32,6 +33,7 @@ const engine::BodyPtr& random_body(Dtype dtype, bool normal, bool checks = false
     body.parameters.push_back({dtype, integers ? Passing::kOutput : Passing::kRawOutput});
     body.uses_index = true;
     body.may_fault = checks;
+    body.random_key = 0;
     return ops::Recipe{dtype,
                        body,
                        {{"INTEGERS", ops::flag(integers)},
@@ -81,21 +83,37 @@ Dims ops::sample_shape(std::string_view op, const std::vector<Operand>& paramete
   return shape.value_or(natural);
 }
 
+RandomState::RandomState(std::optional<uint64_t> seed)
+    : counter_(std::make_shared<engine::Counter>()) {
+  this->seed(seed);
+}
+
+uint64_t RandomState::key() const { return counter_->key; }
+uint64_t RandomState::counter() const { return counter_->next; }
+
+void RandomState::set_counter(uint64_t counter) {
+  engine::note_unrepeatable("makes or seeds a random generator");
+  counter_->next = counter;
+}
+
+std::pair<uint64_t, uint64_t> RandomState::advance(uint64_t count) {
+  return engine::take_recorded(counter_, count);
+}
+
 void RandomState::seed(std::optional<uint64_t> seed) {
   if (!seed) {
     std::random_device source;
     seed = std::uniform_int_distribution<uint64_t>()(source);
   }
-  key_ = *seed;
-  counter_ = 0;
+  counter_->key = *seed;
+  set_counter(0);
 }
 
 // The array is packed, and starts and ends on whole blocks.
 void RandomState::draw_blocks(bool normal, const Array& blocks) {
   const int64_t count = blocks.nbytes() / kBlockBytes;
-  engine::submit("random", {random_body(blocks.dtype(), normal),
-                            {count},
-                            {key_.load(), counter_.fetch_add(count), blocks}});
+  const auto [key, counter] = advance(count);
+  engine::submit("random", {random_body(blocks.dtype(), normal), {count}, {key, counter, blocks}});
 }
 
 void RandomState::fill(const Array& out, bool normal) {
@@ -163,10 +181,11 @@ Array RandomState::integers(const Operand& low, const Operand& high,
   const bool has_sign = kind_of(dtype) == Kind::kSigned;
   const int digits = dtype == Dtype::kBool ? 1 : 8 * itemsize(dtype) - (has_sign ? 1 : 0);
   const uint64_t most = UINT64_MAX >> (64 - digits);
-  engine::submit("random", {random_body(Dtype::kUInt64, false, true),
-                            result.shape(),
-                            {key_.load(), counter_.fetch_add(result.size()), first, last, flags,
-                             has_sign ? ~most : 0, most, result}});
+  const auto [key, counter] = advance(result.size());
+  engine::submit("random",
+                 {random_body(Dtype::kUInt64, false, true),
+                  result.shape(),
+                  {key, counter, first, last, flags, has_sign ? ~most : 0, most, result}});
   return result;
 }
 
@@ -181,10 +200,11 @@ void RandomState::draw_between(const Scalar& low, const Scalar& high, const Arra
         "integers: the range from {} to {} inclusive is empty, or out of bounds for {}",
         to_string(low), to_string(high), name_of(dtype));
   }
-  engine::submit("random", {random_body(Dtype::kUInt64, false),
-                            result.shape(),
-                            {key_.load(), counter_.fetch_add(result.size()), low.low_bits(),
-                             high.low_bits() - low.low_bits() + 1, result}});
+  const auto [key, counter] = advance(result.size());
+  engine::submit("random",
+                 {random_body(Dtype::kUInt64, false),
+                  result.shape(),
+                  {key, counter, low.low_bits(), high.low_bits() - low.low_bits() + 1, result}});
 }
 
 }  // namespace clarray

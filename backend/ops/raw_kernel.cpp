@@ -208,7 +208,7 @@ void RawKernel::operator()(const Dims& grid, const Dims& block,
     fail<ValueError>("{}: {} bytes of shared memory are more than the {} that {} has", name,
                      local_bytes, info.local_memory, info.name);
   }
-  if (grid.product() != 0) engine::submit(name, command);
+  if (grid.product() != 0) engine::submit(name, std::move(command));
 }
 
 RawKernel::Attributes RawKernel::attributes(int device) const {

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "clarray/fusion.h"
+#include "engine/capture/recording.h"
 #include "engine/plan.h"
 #include "runtime/per_device.h"
 #include "runtime/status.h"
@@ -33,6 +34,19 @@ class Proven {
   std::set<Key> keys_;
 };
 
+// The command on zeros, in arrays of the same layouts.
+engine::KernelCommand on_stand_ins(std::string_view op, engine::KernelCommand command) {
+  for (Operand& operand : command.operands) {
+    const Array* array = operand.array();
+    if (array == nullptr || array->size() == 0) continue;
+    const auto [first, last] = extent_of(*array);
+    const Array span({last - first + 1}, array->dtype(), array->device());
+    engine::copy(op, span, 0);
+    operand = span.view(array->shape(), array->strides(), array->offset() - first);
+  }
+  return command;
+}
+
 }  // namespace
 
 void submit_on_trial(std::string_view op, engine::KernelCommand command) {
@@ -41,6 +55,15 @@ void submit_on_trial(std::string_view op, engine::KernelCommand command) {
   const Proven::Key key{command.body.get(), command.operands.back().dtype(),
                         command.grid.row % engine::kCoreVector == 0};
   if (proven.has(key)) return engine::submit(op, std::move(command));
+  if (command.body->may_fault) engine::interrupt_recording("needs a new kernel");
+  if (engine::is_recording()) {  // the op must hear of a refusal now, and its inputs have no values
+                                 // yet
+    {
+      const engine::Unrecorded unrecorded;
+      submit_on_trial(op, on_stand_ins(op, command));
+    }
+    return engine::submit(op, std::move(command));
+  }
   flush(device);  // or an earlier op's failure would pass for a refusal
   command.is_untried = true;
   try {

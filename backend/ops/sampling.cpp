@@ -37,6 +37,7 @@ ops::Recipe recipe_for(const Distribution& distribution, Dtype dtype, bool check
     if (!parameter.is_whole) has_nan += fmt::format(" || isnan({})", letter);
     body.parameters.push_back({parameter_dtype(parameter, dtype), Passing::kInput});
   }
+  body.random_key = static_cast<int>(body.parameters.size());
   body.parameters.insert(body.parameters.end(), 2, {Dtype::kUInt64, Passing::kInput});
   body.parameters.push_back({is_discrete ? Dtype::kInt64 : dtype, Passing::kOutput});
   body.uses_index = true;
@@ -144,7 +145,8 @@ Array RandomState::sample(const Distribution& distribution, std::vector<Operand>
   const engine::BodyPtr& body =
       ops::builtin_body(ops::typed_name(fmt::format("sample_{}{:d}", op, checks), computed),
                         [&] { return recipe_for(distribution, computed, checks); });
-  parameters.insert(parameters.end(), {key_.load(), counter_.fetch_add(result.size()), result});
+  const auto [key, counter] = advance(result.size());
+  parameters.insert(parameters.end(), {key, counter, result});
   engine::submit(op, {body, result.shape(), std::move(parameters)});
   return drawn == dtype ? result : engine::copy_as(result, dtype);
 }

@@ -7,6 +7,7 @@
 
 #include "clarray/promotion.h"
 #include "dialect/translate.h"
+#include "engine/capture/recording.h"
 #include "engine/command.h"
 #include "ops/reduction.h"
 #include "runtime/discovery.h"
@@ -130,7 +131,7 @@ class Signature {
     command.body = translation.body;
     command.is_untried = !translation.has_run;
     engine::submit(name_, std::move(command));
-    if (has_elements) translation.has_run = true;
+    if (has_elements && !translation.has_run && !engine::is_recording()) translation.has_run = true;
   }
 
  private:

@@ -39,15 +39,25 @@ uint64_t Allocation::address() {
   return address_;
 }
 
-void Allocation::hold() {
-  if (holders_++ > 0 || bytes_ == 0 || pool_.reserve(block_bytes_)) return;
+void Allocation::reserve() {
+  if (bytes_ == 0 || pool_.reserve(block_bytes_)) return;
   Context::of(device_).reclaim_memory();
   if (!pool_.reserve(block_bytes_)) pool_.fail_to_allocate(bytes_);
 }
 
+void Allocation::hold() {
+  if (holders_++ == 0 && !is_deferred_) reserve();
+}
+
+void Allocation::end_deferral(bool checks_limit) {
+  if (!is_deferred_) return;
+  checks_limit ? reserve() : static_cast<void>(pool_.reserve(block_bytes_, block_bytes_));
+  is_deferred_ = false;
+}
+
 void Allocation::let_go() noexcept {
   const int left = --holders_;
-  if (left == 0 && !is_shelved_) pool_.release(block_bytes_);
+  if (left == 0 && !is_shelved_ && !is_deferred_) pool_.release(block_bytes_);
   if (left > 0 && left == source_holders_) pool_.orphans.add(weak_from_this());
 }
 

@@ -44,6 +44,13 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
   void shelve();
   bool unshelve(uint64_t releasing);
 
+  // One that a recording has made (engine/capture) reserves nothing until its commands run, and
+  // most never do. Defer before the first hold, and end that while holding it. If the end checks
+  // the limit, it may throw as `hold` does.
+  bool is_deferred() const { return is_deferred_; }
+  void defer_reservation() { is_deferred_ = true; }
+  void end_deferral(bool checks_limit);
+
   // It has a recipe, or is a source of one.
   std::atomic<bool> is_in_recipe{false};
 
@@ -78,11 +85,13 @@ class Allocation : public std::enable_shared_from_this<Allocation> {
  private:
   friend class Hold;
 
+  void reserve();
+
   int device_;
   Pool& pool_;
   uint64_t bytes_, block_bytes_;
   std::atomic<int> holders_{0}, source_holders_{0};
-  std::atomic<bool> is_shelved_{false};
+  std::atomic<bool> is_shelved_{false}, is_deferred_{false};
   std::atomic<uint64_t> address_{0};
   std::unique_ptr<Block> block_;
 };

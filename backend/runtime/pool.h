@@ -22,7 +22,10 @@ struct Block {
   // Only the pool's own is ever used again, since another library may have retained the others.
   enum Kind : uint8_t { kPooled, kExported, kImported };
 
+  static inline std::atomic<uint64_t> count{0};
+
   cl::Buffer buffer;
+  uint64_t serial = ++count;  // since a driver may give a new buffer an old one's handle
   Kind kind = kPooled;
   uint64_t bytes = 0;
   uint64_t freed_at = 0;  // by the pool's count of frees
@@ -74,6 +77,8 @@ class Pool {
   // If no idle block would serve for this size, the smallest array that has one on loan.
   std::shared_ptr<Allocation> smaller_borrower(uint64_t bytes);
 
+  uint64_t capacity() const;  // the limit, or else the device's size
+
   // What more can be taken while staying near the most that has been reserved at once.
   uint64_t spare_bytes() const;
 
@@ -106,7 +111,6 @@ class Pool {
   void evict_oldest(Cache::iterator blocks);
   std::unique_ptr<Block> create(uint64_t bytes);
   std::unique_ptr<Block> hand_out(std::unique_ptr<Block> block, uint64_t bytes);
-  uint64_t capacity() const;
   uint64_t most_held(uint64_t peak) const;
   void evict_down_to(uint64_t total);
 

@@ -6,12 +6,7 @@
 #include "runtime/status.h"
 
 namespace clarray::runtime {
-namespace {
-
-// However small they are. The driver holds host memory for each.
-constexpr int kCommandsInBatch = 512;
-
-}  // namespace
+namespace {}  // namespace
 
 cl::CommandQueue create_command_queue(const cl::Context& context, const cl::Device& device,
                                       cl_command_queue_properties properties) {

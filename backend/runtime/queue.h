@@ -39,6 +39,8 @@ class Queue {
   // batches may be ahead of the device, so the caller must first wait for the result unless it is
   // null. Not thread-safe.
   cl::Event admit(double share);
+  // However small they are. The driver holds host memory for each.
+  static constexpr int kCommandsInBatch = 512;
 
   // Waits for the queue, and cannot be interrupted.
   std::byte* map(const cl::Buffer& buffer, cl_map_flags flags, size_t offset, size_t bytes);

@@ -24,6 +24,7 @@ from clarray import cupyx as _cupyx
 from clarray._alias import alias_cupy
 from clarray._array_api import VERSIONS as _ARRAY_API_VERSIONS
 from clarray._array_api import NamespaceInfo as __array_namespace_info__
+from clarray._capture import capture
 from clarray._core import (
     CompileError,
     DeviceError,

@@ -8,6 +8,7 @@
 #include "array/memory_observer.h"
 #include "clarray/error.h"
 #include "clarray/fusion.h"
+#include "engine/capture/recording.h"
 #include "engine/command.h"
 #include "module.h"
 #include "runtime/allocation.h"
@@ -29,7 +30,8 @@ Memory describe(runtime::Allocation& allocation) {
 uint64_t take_buffer(const Array& array) {
   flush(array.device());
   const uint64_t before = runtime::Pool::created_by_this_thread();
-  engine::submit("", engine::OpaqueCommand{{array}, {}, [](runtime::Queue&) {}});
+  engine::submit(
+      "", engine::OpaqueCommand{{array}, {}, [](runtime::Queue&, const engine::Buffers&) {}});
   return runtime::Pool::created_by_this_thread() - before;
 }
 
@@ -65,6 +67,7 @@ class Observer : public MemoryObserver {
 void bind_memory_hooks(py::module_& module) {
   module.def("observe_memory", [](bool observes) {
     static Observer observer;
+    engine::interrupt_recording("uses a memory hook");
     set_memory_observer(observes ? &observer : nullptr);
   });
   module.def("take_dropped_memory", [] { return std::exchange(dropped, {}); });

@@ -17,6 +17,7 @@ PYBIND11_MODULE(_core, module) {
   bind_controls(module);
   bind_memory_hooks(module);
   bind_ndarray(module);
+  bind_capture(module);
   bind_creation(module);
   bind_manipulation(module);
   bind_ufuncs(module);

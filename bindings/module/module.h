@@ -12,6 +12,7 @@ void bind_errors(py::module_& module);
 void bind_device_type(py::module_& module);
 void bind_devices(py::module_& module);
 void bind_controls(py::module_& module);
+void bind_capture(py::module_& module);
 void bind_memory_hooks(py::module_& module);
 void bind_ndarray(py::module_& module);
 void bind_creation(py::module_& module);

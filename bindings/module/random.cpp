@@ -40,6 +40,7 @@ void bind_random(py::module_& module) {
       .def("seed", &RandomState::seed)
       .def_property_readonly("key", &RandomState::key)
       .def_property("counter", &RandomState::counter, &RandomState::set_counter)
+      .def("advance", &RandomState::advance)
       .def("random", &RandomState::random)
       .def("standard_normal", &RandomState::standard_normal)
       .def("fill", &RandomState::fill)

@@ -31,20 +31,20 @@ string(APPEND products :ProductPath.IsCut*:ProductOutput.FusedBias*)
 
 # The kernels that GPUs get, on whatever device there is.
 add_test(NAME gpu_kernels COMMAND device_tests
-         --gtest_filter=Elementwise*:Fused*:Reduction*:${products})
+         --gtest_filter=Capture*:Elementwise*:Fused*:Reduction*:${products})
 set_tests_properties(gpu_kernels PROPERTIES ENVIRONMENT CLARRAY_KERNEL_SHAPE=gpu)
 
 # A quick share of tests/drivers.
 find_program(OCLGRIND oclgrind)
 if(OCLGRIND AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME oclgrind COMMAND ${OCLGRIND} --data-races --check-api $<TARGET_FILE:device_tests>
-           --gtest_filter=Elementwise*:Fused*:Indexing*:Linalg*:Reduction*:Sorting*:${products}:-*EveryGeometry:*EqualExtremes)
+           --gtest_filter=Capture*:Elementwise*:Fused*:Indexing*:Linalg*:Reduction*:Sorting*:${products}:-*EveryGeometry:*EqualExtremes)
   set_tests_properties(oclgrind PROPERTIES ENVIRONMENT "CLARRAY_KERNEL_SHAPE=gpu;CLARRAY_DEVICE="
                        FAIL_REGULAR_EXPRESSION "Kernel: ;OpenCL runtime error;OCLGRIND FATAL")
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME vivante COMMAND ${CMAKE_COMMAND} -E env OPENCL_LAYERS=$<TARGET_FILE:simulator>
            SIMULATOR_PROFILE=vivante POCL_WORK_GROUP_SPECIALIZATION=0 $<TARGET_FILE:device_tests>
-           --gtest_filter=Elementwise*:Fused*:Indexing*:Random*:Reduction*:${products})
+           --gtest_filter=Capture*:Elementwise*:Fused*:Indexing*:Random*:Reduction*:${products})
   set_tests_properties(vivante PROPERTIES FAIL_REGULAR_EXPRESSION "simulator: refused")
 endif()

@@ -58,9 +58,9 @@ TEST(Fft, TrustsOnlyAPlanThatGivesTheRightNumbers) {
   if (devices()[0].max_work_item_sizes[1] < kGroup) GTEST_SKIP() << "its groups are too small";
   const auto plan = fft::VkFftPlan::make(problem, 0, kGroup);
   if (!plan) GTEST_SKIP() << "this build has no VkFFT";
-  EXPECT_TRUE(fft::passes_trial(*plan, problem, 0));
+  EXPECT_TRUE(fft::passes_trial(plan, problem, 0));
   problem.direction = fft::Direction::kInverse;
-  EXPECT_FALSE(fft::passes_trial(*plan, problem, 0));
+  EXPECT_FALSE(fft::passes_trial(plan, problem, 0));
 }
 
 }  // namespace

@@ -68,6 +68,8 @@ SCALES = {
     "medium": Scale(30, SMALL, 0.4),
     "long": Scale(160, SMALL, 0.2, host_waits=False),
     "large": Scale(20, LARGE, 0.4),
+    "short step": Scale(11, SMALL[:3], 0.2, host_waits=False),
+    "large step": Scale(40, LARGE, 0.4, host_waits=False),
 }
 
 

@@ -1,11 +1,13 @@
 """Random programs give the same bits with fusion and without, and exact ones match NumPy."""
 
+import re
+
 import numpy
 import pytest
 
 import clarray
 from fusion_mode import fusion
-from random_programs import ROUND, Program
+from random_programs import PREAMBLE, ROUND, Program
 from samples import FLOATS, grid
 
 SEEDS = {"short": 100, "medium": 150, "long": 20, "large": 30}  # for each of the two families
@@ -64,6 +66,44 @@ def test_program(scale, family, seed):
         print(f"# Program(seed={seed}, exact={program.exact}, scale={scale!r})")
         print(f"import clarray\nclarray.set_fusion({mode!r})\n{program.source}print(seen)")
         raise
+
+
+def as_function(program):
+    """The program as a function of the arrays that it uploads, and those arrays."""
+    names, uploads = {}, []
+    exec(PREAMBLE, names)
+
+    def take_argument(match):
+        uploads.append(eval(match[0], names))
+        return f"given[{len(uploads) - 1}].copy()"
+
+    body = re.sub(r"xp\.asarray\(data\(.*?'\)\)", take_argument, "\n".join(program.lines))
+    lines = [
+        "def step(given):",
+        "seen = {}",
+        *body.replace(".get()", "").splitlines(),
+        "return seen",
+    ]
+    exec("\n    ".join(lines), names)
+    return names["step"], uploads
+
+
+@pytest.mark.parametrize(
+    ("scale", "seed"),
+    grid(
+        ("short step", "long", "large step"),
+        range(30),
+        default=lambda scale, seed: scale == "short step" and seed < 2,
+    ),
+)
+def test_a_replay_of_a_program(scale, seed):
+    program = Program(seed, True, scale)
+    step, uploads = as_function(program)
+    captured = clarray.capture(step)
+    for call in range(4):
+        seen = {read: array.get() for read, array in captured(uploads).items()}
+        assert_same_reads(seen, program.expected, f"call {call} against NumPy")
+    assert captured.report().replays > 0
 
 
 @pytest.mark.parametrize("dtype", grid(FLOATS, default=lambda dtype: dtype != "float64"))

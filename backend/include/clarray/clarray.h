@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clarray/array.h"
+#include "clarray/capture.h"
 #include "clarray/complex.h"
 #include "clarray/creation.h"
 #include "clarray/device.h"

@@ -1,14 +1,19 @@
 #pragma once
 
-#include <atomic>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "clarray/array.h"
 
 namespace clarray {
+
+namespace engine {
+struct Counter;
+}
 
 // One of NumPy's distributions. backend/ops/distributions.cpp lists them.
 struct Distribution {
@@ -36,14 +41,20 @@ const Distribution& find_distribution(std::string_view name);
 class RandomState {
  public:
   // With no seed, one comes from the operating system.
-  explicit RandomState(std::optional<uint64_t> seed = std::nullopt) { this->seed(seed); }
+  explicit RandomState(std::optional<uint64_t> seed = std::nullopt);
+  RandomState(const RandomState&) = delete;
+  RandomState& operator=(const RandomState&) = delete;
 
   void seed(std::optional<uint64_t> seed);
 
   // Philox's key, and the number of its blocks used so far. They are the whole state.
-  uint64_t key() const { return key_; }
-  uint64_t counter() const { return counter_; }
-  void set_counter(uint64_t counter) { counter_ = counter; }
+  uint64_t key() const;
+  uint64_t counter() const;
+  void set_counter(uint64_t counter);
+
+  // Moves the counter on, and gives the key and the counter as it was. As the seed and draw of
+  // `nn::dropout`, they give fresh masks in each replay of a captured function too.
+  std::pair<uint64_t, uint64_t> advance(uint64_t count);
 
   // The dtype is float32 or float64. With no shape, the parameters' broadcast shape is used.
   Array random(const Dims& shape, Dtype dtype);  // in [0, 1)
@@ -86,8 +97,7 @@ class RandomState {
   void draw_between(const Scalar& low, const Scalar& high, const Array& result);
   void draw_blocks(bool normal, const Array& blocks);
 
-  std::atomic<uint64_t> key_{0};
-  std::atomic<uint64_t> counter_{0};
+  std::shared_ptr<engine::Counter> counter_;
 };
 
 }  // namespace clarray

@@ -34,14 +34,12 @@ class Masks:
     """A stream of dropout masks. Each is known by a seed and a number, so none is stored."""
 
     def __init__(self, seed: int, drawn: int = 0) -> None:
-        self._seed = seed
-        self._drawn = drawn
+        self._state = _core.RandomState(seed)
+        self._state.advance(drawn)
 
     def draw(self, count: int) -> tuple[int, int]:
         """The seed, and the number of the first of `count` fresh masks."""
-        first = self._drawn
-        self._drawn = first + count
-        return self._seed, first
+        return self._state.advance(count)
 
 
 def _masks_for(key: int | None) -> Masks | None:

@@ -1,0 +1,110 @@
+"""Takes nested Python values apart into device arrays and a form, and puts them together again."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy
+
+from clarray._core import ndarray
+
+# A larger NumPy array would take too long to compare at each call.
+_MOST_HOST_BYTES = 64 << 10
+_PLAIN = frozenset({type(None), bool, int, str, bytes, range, type(Ellipsis)})
+_ARRAY = ("array",)
+
+Form = tuple[Any, ...]
+
+
+class Node(NamedTuple):
+    """A class whose instances wrap one value."""
+
+    kind: type
+    split: Callable[[Any], tuple[Hashable, Any]]  # gives its settings and the value
+    join: Callable[[Any, Any], Any]
+
+
+class Flat:
+    """Two values have equal forms if they differ only in their device arrays.
+
+    Numbers and text count by value. Other objects count by identity, and so do containers of more
+    than `most_items` items that lie within `least_depth` others or more.
+    """
+
+    def __init__(
+        self,
+        value: object,
+        node: Node | None = None,
+        most_items: float = numpy.inf,
+        least_depth: int = 0,
+    ) -> None:
+        self.arrays: list[ndarray] = []
+        self.objects: dict[int, object] = {}  # those that count by identity
+        self.has_large_host_array = False
+        self._node, self._most_items, self._least_depth = node, most_items, least_depth
+        self._open: set[int] = set()
+        self.form = self._take_apart(value)
+
+    def has_same_parts(self, other: "Flat") -> bool:
+        return self.form == other.form and all(
+            a is b for a, b in zip(self.arrays, other.arrays, strict=True)
+        )
+
+    def _take_apart(self, value: Any) -> Form:
+        kind = type(value)
+        if kind in _PLAIN:
+            return "plain", kind, value
+        if kind is ndarray:
+            self.arrays.append(value)
+            return _ARRAY
+        if kind is float or kind is complex:
+            return "plain", repr(value), value if value == value else _NAN[kind]
+        is_tuple = kind is tuple or (isinstance(value, tuple) and hasattr(kind, "_make"))
+        if is_tuple or kind is list or kind is dict:
+            return self._take_container_apart(value)
+        if self._node and isinstance(value, self._node.kind):
+            settings, inner = self._node.split(value)
+            return "node", self._node.join, settings, self._take_apart(inner)
+        if (kind is numpy.ndarray or isinstance(value, numpy.generic)) and value.dtype != object:
+            if value.nbytes <= _MOST_HOST_BYTES:
+                return "host", kind, value.dtype, value.shape, value.tobytes()
+            self.has_large_host_array = True
+        return self._keep(value)
+
+    def _take_container_apart(self, value: Any) -> Form:
+        is_long = len(value) > self._most_items and len(self._open) >= self._least_depth
+        if is_long or id(value) in self._open:
+            return *self._keep(value), len(value)
+        self._open.add(id(value))
+        parts = tuple(map(self._take_apart, value.items() if type(value) is dict else value))
+        self._open.remove(id(value))
+        return "container", type(value), parts
+
+    def _keep(self, value: object) -> Form:
+        self.objects[id(value)] = value
+        return "object", id(value)
+
+
+_NAN = {float: float("nan"), complex: complex("nan")}  # a tuple finds an object equal to itself
+
+
+def put_together(form: Form, objects: dict[int, object], arrays: Sequence[ndarray]) -> Any:
+    """The value of this form that has these arrays."""
+    return _put_together(form, objects, iter(arrays))
+
+
+def _put_together(form: Form, objects: dict[int, object], arrays: Iterator[ndarray]) -> Any:
+    match form:
+        case ("array",):
+            return next(arrays)
+        case ("plain", _, value):
+            return value
+        case ("container", kind, parts):
+            items = [_put_together(part, objects, arrays) for part in parts]
+            return kind._make(items) if hasattr(kind, "_make") else kind(items)
+        case ("node", join, settings, inner):
+            return join(settings, _put_together(inner, objects, arrays))
+        case ("host", kind, dtype, shape, data):
+            array = numpy.ndarray(shape, dtype, bytearray(data))
+            return array if kind is numpy.ndarray else array[()]
+        case _:
+            return objects[form[1]]
