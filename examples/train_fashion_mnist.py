@@ -106,6 +106,7 @@ def parse_arguments() -> argparse.Namespace:
         help="a folder with the four *-ubyte.gz files; without one they are downloaded",
     )
     parser.add_argument("--out", "-o", default="result", help="the folder for log and snapshots")
+    parser.add_argument("--capture", action="store_true", help="record a step, and replay it")
     parser.add_argument("--resume", "-r", help="a snapshot to continue from")
     return parser.parse_args()
 
@@ -133,7 +134,12 @@ def make_trainer(args: argparse.Namespace) -> training.Trainer:
         stop = checkpoint = (args.iterations, "iteration")
         log = (1, "iteration")
 
-    updater = training.updaters.StandardUpdater(train_batches, optimizer, device=device)
+    if args.capture:
+        from clarray.chainer import CapturedUpdater  # the rest of the script also runs on CuPy
+
+        updater = CapturedUpdater(train_batches, optimizer, device=device)
+    else:
+        updater = training.updaters.StandardUpdater(train_batches, optimizer, device=device)
     trainer = training.Trainer(updater, stop, out=args.out)
     trainer.extend(extensions.ExponentialShift("alpha", 0.7), trigger=each_epoch)
     evaluator = extensions.Evaluator(test_batches, model, device=device)

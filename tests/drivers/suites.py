@@ -13,6 +13,8 @@ BUILD = ROOT / os.environ.get("CLARRAY_BUILD", "build/release")
 # The files that compare ops and users' kernels with NumPy.
 OPS = (
     "test_array_routines.py",
+    "test_capture.py",
+    "test_captured_updater.py",
     "test_cases.py",
     "test_casts.py",
     "test_chainer_functions.py",

@@ -95,6 +95,18 @@ def test_losses_match_numpy(train, model, profile):
     assert expected.stderr == ""
 
 
+@pytest.mark.parametrize(
+    ("model", "profile"), [("cnn", None), ("mlp", "radeon"), slow("cnn", "vivante")]
+)
+def test_capture_changes_no_value(train, model, profile):
+    options = (f"--model={model}", f"--iterations={ITERATIONS}")
+    actual = train(OPENCL, *options, "--capture", profile=profile)
+    expected = train(OPENCL, *options, profile=profile)
+    for name in ("main/loss", "main/accuracy", "test/main/loss", "test/main/accuracy"):
+        assert actual.column(name) == expected.column(name)
+    assert actual.stderr == expected.stderr
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("profile", ["radeon", "vivante"])
 def test_cnn_trains_in_256_megabytes_at_the_default_batch(train, profile):
