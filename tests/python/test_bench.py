@@ -444,7 +444,7 @@ def test_twins_have_the_same_parameters(library, package):
 def test_a_step_is_checked_and_measured(bench, tmp_path):
     bench("chainer", "-k", "mlp", "--sizes", "2^14", *QUICK, "--json", tmp_path / "out.json")
     (row,) = json.loads((tmp_path / "out.json").read_text())["sections"][0]["rows"]
-    assert list(row["seconds"]) == list(row["losses"]) == ["clarray", "numpy"]
+    assert list(row["seconds"]) == list(row["losses"]) == ["clarray", "numpy", "clarray-captured"]
     # Adam holds a gradient and two moments beside each weight.
     assert 16 * PARAMETERS[0] < row["array_bytes"]["clarray"] <= row["pool_bytes"]["clarray"]
 

@@ -15,6 +15,9 @@ from clarray import _core
 from clarray._bench import clblast_xp, host_blas, pyopencl_xp
 
 UNFUSED = "clarray-unfused"
+CAPTURED, TF32, GRAPHS = "clarray-captured", "torch-tf32", "torch-graphs"
+# Other ways to train with a library. Each has a process of its own.
+TRAINING_MODES = {CAPTURED: "clarray", TF32: "torch", GRAPHS: "torch"}
 
 
 def _nothing() -> None:
@@ -72,14 +75,16 @@ def _fusion_off() -> Iterator[None]:
         clarray.set_fusion(previous)
 
 
-def _turn_tf32_off() -> None:
+def _set_tf32(is_allowed: bool) -> None:
     """TF32 keeps 10 bits of a float32 operand. Call this before a library that has it loads."""
     for switch in ("NVIDIA_TF32_OVERRIDE", "CUPY_TF32", "TORCH_ALLOW_TF32_CUBLAS_OVERRIDE"):
         os.environ[switch] = "0"
+        if is_allowed:
+            del os.environ[switch]
 
 
 def _cupy() -> Library:
-    _turn_tf32_off()
+    _set_tf32(False)
     cupy = importlib.import_module("cupy")
     if cupy is clarray:
         raise ImportError("`cupy` is an alias of clarray in this process")
@@ -121,11 +126,11 @@ def torch_device(torch: Any) -> Any:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def _torch() -> Library:
-    _turn_tf32_off()
+def _torch(allows_tf32: bool = False) -> Library:
+    _set_tf32(allows_tf32)
     torch = importlib.import_module("torch")
-    torch.set_float32_matmul_precision("highest")
-    torch.backends.cudnn.allow_tf32 = False
+    torch.set_float32_matmul_precision("high" if allows_tf32 else "highest")
+    torch.backends.cudnn.allow_tf32 = allows_tf32
     torch.backends.cudnn.benchmark = True
     device = torch_device(torch)
     library = Library(
@@ -156,3 +161,21 @@ LOADERS: dict[str, Callable[[], Library]] = {
     "torch": _torch,
     "numpy": lambda: Library("numpy", numpy, f"{numpy.__version__} ({host_blas.describe()})"),
 }
+
+
+def load_for_training(name: str) -> Library:
+    """A library or one of its modes, for a process that has no other."""
+    library = (
+        _torch(allows_tf32=True) if name == TF32 else LOADERS[TRAINING_MODES.get(name, name)]()
+    )
+    return replace(library, name=name)
+
+
+def training_modes(libraries: list[Library]) -> list[Library]:
+    """Those that these libraries have. PyTorch's need a GPU."""
+    return [
+        replace(library, name=mode)
+        for mode, name in TRAINING_MODES.items()
+        for library in libraries
+        if library.name == name and (library.is_ours or library.on_gpu)
+    ]

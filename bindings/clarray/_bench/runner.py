@@ -8,7 +8,7 @@ from clarray import _core
 from clarray._bench import table
 from clarray._bench.case import Case, Lengths, Row, Suite
 from clarray._bench.inputs import Inputs
-from clarray._bench.libraries import Library
+from clarray._bench.libraries import TRAINING_MODES, Library
 from clarray._bench.measure import Job, measure
 from clarray._bench.report import Report, Section
 from clarray._bench.training.processes import measure_in_processes
@@ -30,8 +30,12 @@ class Options:
     always_numpy: bool = False  # even on large arrays beside a peer on a GPU
 
 
+def _left_out(suite: Suite) -> list[str]:
+    return [*suite.without, *(() if suite.in_processes else TRAINING_MODES)]
+
+
 def _taking_part(suite: Suite, libraries: list[Library]) -> list[Library]:
-    return [library for library in libraries if library.name not in suite.without]
+    return [library for library in libraries if library.name not in _left_out(suite)]
 
 
 def most_elements(suite: Suite, libraries: list[Library]) -> int:
@@ -72,7 +76,7 @@ def run(plan: Plan, libraries: list[Library], options: Options, report: Report) 
     """Adds to `report` row by row, so an interrupted run keeps what it has measured."""
     inputs = Inputs(max(case.elements for _, cases in plan for case in cases))
     for suite, cases in plan:
-        section = Section(suite.name, list(suite.figures), without=list(suite.without))
+        section = Section(suite.name, list(suite.figures), without=_left_out(suite))
         report.sections.append(section)
         table.print_heading(report, section)
         jobs = [_make_job(suite, case, _taking_part(suite, libraries), options) for case in cases]

@@ -12,7 +12,7 @@ from pathlib import Path
 from clarray import _core
 from clarray._bench import chart, runner, table
 from clarray._bench.checking import TOLERANCES
-from clarray._bench.libraries import LOADERS, UNFUSED, Library
+from clarray._bench.libraries import CAPTURED, LOADERS, UNFUSED, Library, training_modes
 from clarray._bench.report import Report
 from clarray._bench.suites import SUITES
 from clarray._cli.error import CommandError
@@ -71,7 +71,10 @@ def execute(arguments: argparse.Namespace) -> None:
     named = _check_names("library", _split(arguments.libraries), list(LOADERS))
     options = _options(arguments, always_numpy="numpy" in named)
     libraries = _load_libraries(named, arguments.unfused)
-    plan = _plan(arguments.suites, options, libraries)
+    modes = training_modes(libraries)
+    plan = _plan(arguments.suites, options, libraries + modes)
+    if any(suite.in_processes for suite, _ in plan):
+        libraries += modes
     devices = {it.name: {"version": it.version, "device": it.device} for it in libraries}
     report = Report(devices, asdict(options))
     try:
@@ -83,7 +86,7 @@ def execute(arguments: argparse.Namespace) -> None:
         print("This was the short form. For every case, run: python -m clarray bench all")
 
     rows = [row for section in report.sections for row in section.rows]
-    if bad := [row.label for row in rows if {"clarray", UNFUSED} & row.outcomes.keys()]:
+    if bad := [row.label for row in rows if {"clarray", UNFUSED, CAPTURED} & row.outcomes.keys()]:
         raise CommandError(f"clarray failed or gave a wrong result in: {'; '.join(bad)}.")
 
 

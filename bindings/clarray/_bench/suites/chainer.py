@@ -7,6 +7,7 @@ import functools
 from dataclasses import replace
 
 from clarray._bench.case import Case, Lengths, Row, Suite
+from clarray._bench.libraries import CAPTURED
 from clarray._bench.training.networks import NETWORKS
 
 
@@ -31,10 +32,12 @@ def _describe(row: Row, name: str) -> str:
         pool, arrays = row.pool_bytes[name] / 2**20, row.array_bytes[name] / 2**20
         text += f"; pool {pool:.0f} MiB, arrays {arrays:.0f} MiB"
     text += "; losses " + " ".join(f"{loss:.5g}" for loss in row.losses[name])
-    if name != "clarray" and (ratio := row.speed_up(name)):
-        text += f"; clarray is {ratio:.2f}x as fast"
-        if {"clarray", name} <= row.pool_bytes.keys():
-            text += f", with {row.pool_bytes['clarray'] / row.pool_bytes[name]:.2f}x the pool"
+    for ours in ("clarray", CAPTURED):
+        if name in (ours, CAPTURED) or ours not in row.seconds:
+            continue
+        text += f"; {ours} is {row.seconds[name] / row.seconds[ours]:.2f}x as fast"
+        if {ours, name} <= row.pool_bytes.keys():
+            text += f", with {row.pool_bytes[ours] / row.pool_bytes[name]:.2f}x the pool"
     return text
 
 
@@ -42,7 +45,7 @@ def _summarize(rows: list[Row], peers: list[str]) -> list[str]:
     lines = ["A step (the fastest and slowest round), the peak memory, and the first losses:"]
     for row in rows:
         lines.append(f"{row.name}, {row.dtype}")
-        lines += [f"  {name:<16}{_describe(row, name)}" for name in row.seconds]
+        lines += [f"  {name:<18}{_describe(row, name)}" for name in row.seconds]
     return lines
 
 

@@ -11,6 +11,7 @@ import chainer.links as L
 import numpy
 
 from clarray._bench.training.kit import MOMENTUM, NORM_EPSILON, Kit, Layer, Rule
+from clarray.chainer import CapturedUpdater
 
 
 class Residual(chainer.Chain):
@@ -115,13 +116,16 @@ class ChainerKit(Kit):
     def language_model(self, words: int, units: int, layers: int, stepwise: bool) -> Layer:
         return (StepwiseModel if stepwise else NStepModel)(self, words, units, layers)
 
-    def make_step(self, model: Layer, rule: Rule, rate: float) -> Callable[[Any, Any], Any]:
+    def make_optimizer(self, model: Layer, rule: Rule, rate: float) -> Any:
         model.to_device(self._device)
-        optimizer = {
+        return {
             "adam": chainer.optimizers.Adam,
             "momentum": functools.partial(chainer.optimizers.MomentumSGD, momentum=MOMENTUM),
             "sgd": chainer.optimizers.SGD,
         }[rule](rate).setup(model)
+
+    def make_step(self, model: Layer, rule: Rule, rate: float) -> Callable[[Any, Any], Any]:
+        optimizer = self.make_optimizer(model, rule, rate)
         send, has_state = self._device.send, isinstance(model, StepwiseModel)
 
         def step(examples: Any, labels: Any) -> Any:
@@ -157,3 +161,50 @@ class ChainerKit(Kit):
         finally:
             sys.setprofile(None)
         return peak
+
+
+class _Batches(chainer.dataset.Iterator):
+    """Gives whatever batch it was last given, in an epoch that never ends."""
+
+    is_new_epoch = False
+    batch: Any = None
+
+    def __next__(self) -> Any:
+        return self.batch
+
+
+class CapturedKit(ChainerKit):
+    steps_to_settle = 8  # two recordings, the first replays and the first check
+
+    def make_step(self, model: Layer, rule: Rule, rate: float) -> Callable[[Any, Any], Any]:
+        batches, reporter = _Batches(), chainer.Reporter()
+        reporter.add_observer("main", model)
+
+        def find_loss(examples: Any, labels: Any) -> Any:
+            for cell in getattr(model, "cells", ()):
+                if cell.h is not None:
+                    cell.h.unchain_backward()
+            loss = model(examples, labels)
+            chainer.report({"loss": loss})
+            return loss
+
+        self._updater: CapturedUpdater = CapturedUpdater(
+            batches,
+            self.make_optimizer(model, rule, rate),
+            lambda batch, _: tuple(map(self._device.send, batch)),
+            self._device,
+            find_loss,
+        )
+
+        def step(*batch: Any) -> Any:
+            batches.batch = batch
+            with reporter:
+                self._updater.update()
+            if reason := self._updater.report().why_eager:
+                raise RuntimeError(f"the step is not replayed, since it {reason}")
+            return reporter.observation["loss"].array
+
+        return step
+
+    def peak_array_bytes(self, step: Callable[[], Any]) -> int:
+        return super().peak_array_bytes(step) + self._updater.report().temporary_bytes

@@ -17,6 +17,8 @@ NORM_EPSILON = 2e-5
 class Kit(abc.ABC):
     """Makes layers from a framework's stock parts. Every kit draws the same weights."""
 
+    steps_to_settle = 1  # after a change to the model
+
     def __init__(self, dtype: str) -> None:
         self.dtype = dtype
         self.random = numpy.random.default_rng(0)

@@ -13,7 +13,7 @@ from typing import Any
 from clarray import _core
 from clarray._bench.case import Case, Row
 from clarray._bench.checking import TOLERANCES, WrongResult
-from clarray._bench.libraries import Library
+from clarray._bench.libraries import TF32, Library
 from clarray._bench.measure import Job, noting_trouble
 from clarray._bench.training.networks import Network
 from clarray._bench.training.trainer import Trainer
@@ -26,7 +26,7 @@ _DRIFT = 0.05
 _ROUNDS = 7
 _MORE_TIME = 14
 # What all libraries together take for one network, on average.
-_CORES_FOR_A_JOB, _BYTES_FOR_A_JOB = 2, 10 * 2**30
+_CORES_FOR_A_JOB, _BYTES_FOR_A_JOB = 2, 16 * 2**30
 
 # By default glibc may give NumPy's temporaries back in every step, which can triple its time.
 _KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**32), "MALLOC_MMAP_MAX_": "0"}
@@ -39,7 +39,9 @@ def _start(network: Network, name: str, device: str, dtype: str) -> None:
     _trainer = Trainer(network, name, dtype)
     if _trainer.library.device != device:
         raise RuntimeError(f"its process got {_trainer.library.device}, and not {device}")
-    if name != "torch":  # whose first step times cuDNN's algorithms, and needs an idle GPU
+    if not name.startswith(
+        "torch"
+    ):  # whose first step times cuDNN's algorithms, and needs an idle GPU
         _trainer.first_losses()
 
 
@@ -106,7 +108,8 @@ def _measure(row: Row, team: list[_Worker], seconds: float) -> None:
 
     def prepare(worker: _Worker, name: str) -> None:
         reference = next((peer for peer in _REFERENCES if peer in row.losses), name)
-        check_losses(row.losses[name], row.losses[reference], row.dtype)
+        precision = "float16" if name == TF32 else row.dtype  # both keep 10 bits
+        check_losses(row.losses[name], row.losses[reference], precision)
         steps[name] = worker.ask(Trainer.warm_up, seconds / _ROUNDS)
         compiled[name] = worker.ask(Trainer.compile_count)
 

@@ -1,6 +1,7 @@
-"""The layers in eager PyTorch."""
+"""The layers in PyTorch."""
 
 import functools
+import itertools
 from collections.abc import Callable
 from typing import Any
 
@@ -68,6 +69,9 @@ class StepwiseModel(LanguageModel):
         self.states = [(h.detach(), c.detach()) for h, c in states]
         return loss / len(words)
 
+    def carried(self) -> list[Any]:
+        return [tensor for state in self.states for tensor in state]
+
 
 class NStepModel(LanguageModel):
     def __init__(self, kit: Kit, words: int, units: int, layers: int) -> None:
@@ -83,8 +87,13 @@ class NStepModel(LanguageModel):
         self.state = h.detach(), c.detach()
         return self.loss(outputs.flatten(0, 1), successors.flatten())
 
+    def carried(self) -> list[Any]:
+        return list(self.state)
+
 
 class TorchKit(Kit):
+    _adam: Callable[..., Any] = torch.optim.Adam
+
     def __init__(self, dtype: str) -> None:
         super().__init__(dtype)
         self._device = torch_device(torch)
@@ -124,22 +133,26 @@ class TorchKit(Kit):
         device = self._device
         model.to(device, getattr(torch, self.dtype))
         optimizer = {
-            "adam": torch.optim.Adam,
+            "adam": self._adam,
             "momentum": functools.partial(torch.optim.SGD, momentum=MOMENTUM),
             "sgd": torch.optim.SGD,
         }[rule](model.parameters(), rate)
 
-        def step(examples: Any, labels: Any) -> Any:
+        def train(examples: Any, labels: Any) -> Any:
             optimizer.zero_grad()
-            loss = model(
-                torch.from_numpy(examples).to(device, non_blocking=True),
-                torch.from_numpy(labels.astype("int64")).to(device, non_blocking=True),
-            )
+            loss = model(examples, labels)
             loss.backward()
             optimizer.step()
             return loss.detach()
 
-        return step
+        run = self._prepare(train, model)
+        return lambda examples, labels: run(
+            torch.from_numpy(examples), torch.from_numpy(labels.astype("int64"))
+        )
+
+    def _prepare(self, train: Callable[..., Any], model: Layer) -> Callable[..., Any]:
+        """A function that takes the batch on the host."""
+        return lambda *batch: train(*(each.to(self._device, non_blocking=True) for each in batch))
 
     def count_parameters(self, model: Layer) -> int:
         return sum(each.numel() for each in model.parameters() if each.requires_grad)
@@ -154,3 +167,37 @@ class TorchKit(Kit):
         torch.cuda.reset_peak_memory_stats()
         step()
         return int(torch.cuda.max_memory_allocated())
+
+
+class GraphKit(TorchKit):
+    """The whole step as one CUDA graph, which is captured once dropout is on."""
+
+    steps_to_settle = 8
+    _EAGER_STEPS = 6
+    _adam = staticmethod(functools.partial(torch.optim.Adam, capturable=True))
+
+    def _prepare(self, train: Callable[..., Any], model: Layer) -> Callable[..., Any]:
+        torch.cuda.set_stream(stream := torch.cuda.Stream())  # the default one cannot be captured
+        torch.cuda.synchronize()
+        eager, calls = super()._prepare(train, model), itertools.count()
+        graph, carried = torch.cuda.CUDAGraph(), getattr(model, "carried", list)
+        inputs: list[Any] = []
+        kept: list[Any] = []  # the loss, and then the state that the graph reads
+
+        def run(*batch: Any) -> Any:
+            if next(calls) < self._EAGER_STEPS:
+                return eager(*batch)
+            if not inputs:
+                inputs.extend(each.to(self._device) for each in batch)
+                state: list[Any] = carried()
+                model.zero_grad()
+                with torch.cuda.graph(graph, stream=stream):
+                    kept.extend([train(*inputs), *state])
+                    for old, new in zip(state, carried(), strict=True):
+                        old.copy_(new)
+            for placed, each in zip(inputs, batch, strict=True):
+                placed.copy_(each, non_blocking=True)
+            graph.replay()
+            return kept[0]
+
+        return run

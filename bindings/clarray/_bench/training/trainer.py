@@ -5,7 +5,7 @@ import warnings
 from dataclasses import replace
 
 import clarray
-from clarray._bench.libraries import LOADERS, Library
+from clarray._bench.libraries import CAPTURED, GRAPHS, Library, load_for_training
 from clarray._bench.timing import Loop, wait_until_idle
 from clarray._bench.training.kit import Kit
 from clarray._bench.training.networks import Network
@@ -18,22 +18,23 @@ _QUIET_ROUNDS, _QUIET_ROUNDS_IF_FUSING, _MOST_WARM_ROUNDS = 2, 6, 30
 
 
 def load_kit(library: Library, dtype: str) -> Kit:
-    if library.name == "torch":
-        from clarray._bench.training.torch_kit import TorchKit
+    if library.name.startswith("torch"):
+        from clarray._bench.training.torch_kit import GraphKit, TorchKit
 
-        return TorchKit(dtype)
+        return (GraphKit if library.name == GRAPHS else TorchKit)(dtype)
     warnings.filterwarnings("ignore", "cuDNN is not enabled")  # CuPy 14 has no way to use it
     enable_chainer()
     if library.is_ours:
         clarray.alias_cupy()
-    from clarray._bench.training.chainer_kit import ChainerKit
+    from clarray._bench.training.chainer_kit import CapturedKit, ChainerKit
 
-    return ChainerKit(dtype, device=-1 if library.name == "numpy" else 0)
+    kit_class = CapturedKit if library.name == CAPTURED else ChainerKit
+    return kit_class(dtype, device=-1 if library.name == "numpy" else 0)
 
 
 class Trainer:
     def __init__(self, network: Network, library_name: str, dtype: str) -> None:
-        self.library = LOADERS[library_name]()
+        self.library = load_for_training(library_name)
         self._network = network
         self._kit = load_kit(self.library, dtype)
         self._model = network.build(self._kit)
@@ -50,6 +51,7 @@ class Trainer:
         """Those of the first steps, which have no dropout."""
         while len(self._losses) < _CHECKED_STEPS:
             self._losses.append(float(self._loop.run()[1]))
+            self._pool_bytes = max(self._pool_bytes, self._kit.pool_bytes())
         return self._losses
 
     def warm_up(self, seconds: float) -> int:
@@ -61,6 +63,7 @@ class Trainer:
         on_gpu = self.library.on_gpu
         steps = _FEWEST_STEPS_ON_GPU if on_gpu else 1
         wanted = _QUIET_ROUNDS_IF_FUSING if on_gpu and self.library.is_ours else _QUIET_ROUNDS
+        self.time(self._kit.steps_to_settle)
         quiet = 0
         for _ in range(_MOST_WARM_ROUNDS):
             before = self.compile_count(), self._pool_bytes
