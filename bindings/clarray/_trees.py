@@ -1,6 +1,6 @@
 """Takes nested Python values apart into device arrays and a form, and puts them together again."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy
@@ -10,6 +10,7 @@ from clarray._core import ndarray
 # A larger NumPy array would take too long to compare at each call.
 _MOST_HOST_BYTES = 64 << 10
 _PLAIN = frozenset({type(None), bool, int, str, bytes, range, type(Ellipsis)})
+_CONTAINERS = frozenset({tuple, list, dict})
 _ARRAY = ("array",)
 
 Form = tuple[Any, ...]
@@ -58,8 +59,7 @@ class Flat:
             return _ARRAY
         if kind is float or kind is complex:
             return "plain", repr(value), value if value == value else _NAN[kind]
-        is_tuple = kind is tuple or (isinstance(value, tuple) and hasattr(kind, "_make"))
-        if is_tuple or kind is list or kind is dict:
+        if kind in _CONTAINERS or (isinstance(value, tuple) and hasattr(kind, "_make")):
             return self._take_container_apart(value)
         if self._node and isinstance(value, self._node.kind):
             settings, inner = self._node.split(value)
@@ -75,9 +75,18 @@ class Flat:
         if is_long or id(value) in self._open:
             return *self._keep(value), len(value)
         self._open.add(id(value))
-        parts = tuple(map(self._take_apart, value.items() if type(value) is dict else value))
+        form: Form
+        if type(value) is dict:
+            form = "dict", self._take_each_apart(value), self._take_each_apart(value.values())
+        else:
+            form = "sequence", type(value), self._take_each_apart(value)
         self._open.remove(id(value))
-        return "container", type(value), parts
+        return form
+
+    def _take_each_apart(self, values: Iterable[Any]) -> tuple[Form, ...]:
+        """Most are plain, and this runs at every step."""
+        take = self._take_apart
+        return tuple([("plain", type(v), v) if type(v) in _PLAIN else take(v) for v in values])
 
     def _keep(self, value: object) -> Form:
         self.objects[id(value)] = value
@@ -98,7 +107,12 @@ def _put_together(form: Form, objects: dict[int, object], arrays: Iterator[ndarr
             return next(arrays)
         case ("plain", _, value):
             return value
-        case ("container", kind, parts):
+        case ("dict", keys, values):
+            return {
+                _put_together(key, objects, arrays): _put_together(value, objects, arrays)
+                for key, value in zip(keys, values, strict=True)
+            }
+        case ("sequence", kind, parts):
             items = [_put_together(part, objects, arrays) for part in parts]
             return kind._make(items) if hasattr(kind, "_make") else kind(items)
         case ("node", join, settings, inner):

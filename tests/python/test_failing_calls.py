@@ -77,3 +77,40 @@ def test_bad_index_is_not_forgotten_when_the_read_of_it_fails():
                 clarray.cuda.Device().synchronize()
     """
     run_code(code, **simulated("radeon"))
+
+
+@pytest.mark.parametrize("stride", [5, slow(1)])
+def test_each_call_of_a_recording_and_of_a_replay(stride):
+    code = f"""
+        import itertools, numpy, clarray, simulator
+        from failing_calls import FOR_EVER, HARMLESS_WHEN_WARM, attempt, holdings
+        x = clarray.arange(1 << 14, dtype="float32").reshape(128, 128) % 7
+
+        def function(x):
+            return (clarray.maximum(x @ x.T - 1000, 0)[clarray.array([1, 5])] + 1).sum(axis=1)
+
+        def after(calls):
+            captured = clarray.capture(function)
+            for _ in range(calls):
+                captured(x).get()
+            return lambda: captured(x).get()
+
+        expected = function(x).get()
+        for _ in range(200):  # until every event that clarray keeps has been made
+            after(2)()
+            x.get()
+        before = holdings()
+        failures = (simulator.INVALID_OPERATION, 1), (simulator.OUT_OF_RESOURCES, FOR_EVER)
+        for calls, (status, count) in itertools.product(range(3), failures):
+            for index in itertools.count(0, {stride}):
+                work = after(calls)
+                failed = attempt(work, expected, status, index, count, HARMLESS_WHEN_WARM)
+                for _ in range(3):
+                    numpy.testing.assert_equal(work(), expected)
+                del work
+                assert holdings() == before, (failed, holdings(), before)
+                if not failed:
+                    break
+                print(failed)
+    """
+    assert "clEnqueueNDRangeKernel" in run_code(code, **simulated("radeon")).stdout

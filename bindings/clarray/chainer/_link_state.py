@@ -14,7 +14,9 @@ from clarray._trees import Flat, Node
 # A longer attribute is data, such as a vocabulary, and would take too long to compare at each step.
 _MOST_ITEMS = 256
 _ABSENT = object()
-_RESULTS = ("y", "loss", "accuracy")
+# What every link has for Chainer's own use, and what a Classifier keeps only for its user.
+_BOOKKEEPING = frozenset(vars(chainer.Chain()))
+_RESULTS = _BOOKKEEPING | {"y", "loss", "accuracy"}
 
 # A link's number, an attribute's name, and its new value.
 Change = tuple[int, str, Any]
@@ -57,10 +59,9 @@ VARIABLES = Node(chainer.Variable, _split, _join)
 
 
 def _inputs_of(link: Any) -> dict[str, Any]:
-    """The attributes that a step may read. A Classifier keeps its results only for its user."""
-    if type(link) is not chainer.links.Classifier:
-        return dict(vars(link))
-    return {name: value for name, value in vars(link).items() if name not in _RESULTS}
+    """The attributes that may decide what a step does."""
+    others = _RESULTS if type(link) is chainer.links.Classifier else _BOOKKEEPING
+    return {name: value for name, value in vars(link).items() if name not in others}
 
 
 def flatten(links: list[Any]) -> Flat:
