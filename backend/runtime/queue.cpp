@@ -6,7 +6,6 @@
 #include "runtime/status.h"
 
 namespace clarray::runtime {
-namespace {}  // namespace
 
 cl::CommandQueue create_command_queue(const cl::Context& context, const cl::Device& device,
                                       cl_command_queue_properties properties) {

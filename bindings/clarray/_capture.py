@@ -2,10 +2,11 @@
 
 import functools
 import random
+import threading
 import types
 import warnings
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
 
 import numpy
@@ -31,15 +32,28 @@ class CaptureReport(NamedTuple):
 
 
 class _Label:
-    """All of a value but its device arrays. It keeps the objects whose identity is in its form."""
+    """All of a value but its device arrays."""
 
-    def __init__(self, form: Form, objects: dict[int, object]) -> None:
-        self.form, self.objects = form, objects
+    def __init__(self, form: Form, objects: dict[int, object], keeps_objects: bool) -> None:
+        self.form, self.objects = form, objects.copy()
+        self._references = []
+        for key, each in () if keeps_objects else objects.items():
+            if type(each).__weakrefoffset__:
+                self._references.append(weakref.ref(self.objects.pop(key)))
+
+    def is_stale(self) -> bool:
+        """Whether an object is gone, so that another may have its identity."""
+        return any(reference() is None for reference in self._references)
 
 
-def _host_generators() -> tuple[Any, ...]:
-    state: Any = numpy.random.get_state(legacy=False)
-    return random.getstate(), Flat(state).form
+def _states_of_host_generators(objects: Iterable[Any]) -> Form:
+    states = [random.getstate(), numpy.random.get_state(legacy=False)]
+    for each in objects:
+        if isinstance(each, numpy.random.Generator | numpy.random.RandomState):
+            states.append(getattr(each, "_bit_generator").state)  # noqa: B009
+        elif type(each) is random.Random:
+            states.append(each.getstate())
+    return Flat(states).form
 
 
 class Replayer:
@@ -49,7 +63,7 @@ class Replayer:
         self._name, self._node = name, node
         self._core = _core.Replayer()
         self._labels: weakref.WeakValueDictionary[Form, _Label] = weakref.WeakValueDictionary()
-        self._has_warned = False
+        self._has_warned = self._has_seen_host_draws = False
         self.check_soon, self.give_up = self._core.check_soon, self._core.give_up
 
     @property
@@ -60,30 +74,38 @@ class Replayer:
         recordings, replays, ops, launches, temporary_bytes, why_eager = self._core.report()
         return CaptureReport(recordings, replays, ops, launches, temporary_bytes, why_eager or None)
 
-    def call(self, function: Callable[[Any], _T], argument: Any, state: Flat | None = None) -> _T:
-        """Gives `function(argument)`. `state` is what else the function is known to use."""
-        flat, state = Flat(argument, self._node), state or Flat(None)
+    def call(
+        self,
+        function: Callable[[Any], _T],
+        argument: Any,
+        state: Flat | None = None,
+        quieten: Callable[[], None] = lambda: None,
+    ) -> _T:
+        """Gives `function(argument)`.
+
+        `state` is what else the function is known to use. `quieten` waits for other threads that
+        may draw random numbers.
+        """
+        generator = get_random_state()
+        flat, state = Flat((argument, generator, generator._masks), self._node), state or Flat(None)
         if flat.has_large_host_array:
             self.give_up("takes a large NumPy array; move it to the device first")
-        returned: list[_T] = []
+        objects, returned = flat.objects | state.objects, list[_T]()
 
         def run(copies: list[_core.ndarray | None]) -> tuple[list[_core.ndarray], _Label]:
             passed = argument
             if any(copy is not None for copy in copies):
-                arrays = [a if b is None else b for a, b in zip(flat.arrays, copies, strict=False)]
-                passed = put_together(flat.form, flat.objects, arrays)
-            returned.append(self._call_and_watch(function, passed))
+                arrays = [a if b is None else b for a, b in zip(flat.arrays, copies, strict=True)]
+                passed = put_together(flat.form, flat.objects, arrays)[0]
+            quieten()
+            returned.append(self._call_and_watch(function, passed, objects.values()))
             result = Flat(returned[0], self._node)
             if result.has_large_host_array:
                 _core.note_unrepeatable("returns a large NumPy array")
-            return result.arrays, self._label(result.form, result.objects)
+            return result.arrays, self._label(result.form, result.objects, keeps_objects=True)
 
-        generator = get_random_state()
-        rest = Flat((generator, generator._masks))
-        label = self._label(
-            (flat.form, state.form, rest.form), flat.objects | state.objects | rest.objects
-        )
-        arrays, label = self._core.call(run, flat.arrays + state.arrays, label)
+        label = self._label((flat.form, state.form), objects, keeps_objects=False)
+        arrays, label = self._core.call(run, flat.arrays + state.arrays, label, len(flat.arrays))
         return returned[0] if returned else put_together(label.form, label.objects, arrays)
 
     def warn_once(self, stacklevel: int) -> None:
@@ -94,18 +116,27 @@ class Replayer:
         message = f"{self._name} runs eagerly, since it {self.report().why_eager}"
         warnings.warn(message, PerformanceWarning, stacklevel=stacklevel + 1)
 
-    def _label(self, form: Form, objects: dict[int, object]) -> _Label:
-        return self._labels.get(form) or self._labels.setdefault(form, _Label(form, objects))
+    def _label(self, form: Form, objects: dict[int, object], keeps_objects: bool) -> _Label:
+        label = self._labels.get(form)
+        if label is None or label.is_stale():
+            label = self._labels[form] = _Label(form, objects, keeps_objects)
+        return label
 
-    def _call_and_watch(self, function: Callable[[Any], _T], argument: Any) -> _T:
-        before, generators = Flat(argument, self._node), _host_generators()
+    def _call_and_watch(
+        self, function: Callable[[Any], _T], argument: Any, objects: Iterable[Any]
+    ) -> _T:
+        before, states = Flat(argument, self._node), _states_of_host_generators(objects)
         result = function(argument)
         if not before.has_same_parts(Flat(argument, self._node)):
             _core.note_unrepeatable(
                 "changes a list or dict that it is given; return the new arrays"
             )
-        if generators != _host_generators():
+        has_drawn = states != _states_of_host_generators(objects)
+        if has_drawn and (self._has_seen_host_draws or threading.active_count() == 1):
             _core.note_unrepeatable("draws random numbers on the host; use clarray.random")
+        elif has_drawn:
+            self.check_soon()  # it may have been another thread
+        self._has_seen_host_draws = has_drawn
         return result
 
 

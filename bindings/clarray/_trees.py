@@ -1,5 +1,6 @@
 """Takes nested Python values apart into device arrays and a form, and puts them together again."""
 
+import collections
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -10,7 +11,8 @@ from clarray._core import ndarray
 # A larger NumPy array would take too long to compare at each call.
 _MOST_HOST_BYTES = 64 << 10
 _PLAIN = frozenset({type(None), bool, int, str, bytes, range, type(Ellipsis)})
-_CONTAINERS = frozenset({tuple, list, dict})
+_CONTAINERS = frozenset({tuple, list, dict, collections.OrderedDict})
+_OTHER_CONTAINERS = dict, list, set, collections.deque
 _ARRAY = ("array",)
 
 Form = tuple[Any, ...]
@@ -40,6 +42,8 @@ class Flat:
     ) -> None:
         self.arrays: list[ndarray] = []
         self.objects: dict[int, object] = {}  # those that count by identity
+        self.nodes: list[Any] = []
+        self.mutables: list[Any] = []  # the lists and dicts within `least_depth` others or more
         self.has_large_host_array = False
         self._node, self._most_items, self._least_depth = node, most_items, least_depth
         self._open: set[int] = set()
@@ -59,9 +63,14 @@ class Flat:
             return _ARRAY
         if kind is float or kind is complex:
             return "plain", repr(value), value if value == value else _NAN[kind]
-        if kind in _CONTAINERS or (isinstance(value, tuple) and hasattr(kind, "_make")):
+        if (
+            kind in _CONTAINERS
+            or isinstance(value, _OTHER_CONTAINERS)
+            or (isinstance(value, tuple) and hasattr(kind, "_make"))
+        ):
             return self._take_container_apart(value)
         if self._node and isinstance(value, self._node.kind):
+            self.nodes.append(value)
             settings, inner = self._node.split(value)
             return "node", self._node.join, settings, self._take_apart(inner)
         if (kind is numpy.ndarray or isinstance(value, numpy.generic)) and value.dtype != object:
@@ -71,17 +80,36 @@ class Flat:
         return self._keep(value)
 
     def _take_container_apart(self, value: Any) -> Form:
-        is_long = len(value) > self._most_items and len(self._open) >= self._least_depth
-        if is_long or id(value) in self._open:
+        is_inner = len(self._open) >= self._least_depth
+        if (is_inner and len(value) > self._most_items) or id(value) in self._open:
             return *self._keep(value), len(value)
         self._open.add(id(value))
+        kind, take = type(value), self._take_each_apart
         form: Form
-        if type(value) is dict:
-            form = "dict", self._take_each_apart(value), self._take_each_apart(value.values())
+        if isinstance(value, tuple):
+            form = "sequence", kind, take(value)
+        elif kind not in _CONTAINERS:
+            form = self._watch(value)
         else:
-            form = "sequence", type(value), self._take_each_apart(value)
+            self.mutables += [value] * is_inner
+            is_list = kind is list
+            form = (
+                ("sequence", kind, take(value))
+                if is_list
+                else ("dict", kind, take(value), take(value.values()))
+            )
         self._open.remove(id(value))
         return form
+
+    def _watch(self, container: Any) -> Form:
+        """It cannot be made again, so it counts by identity, and so do its arrays."""
+        count = len(self.arrays)
+        items = self._take_each_apart(
+            container.items() if isinstance(container, dict) else container
+        )
+        arrays = tuple(map(self._keep, self.arrays[count:]))
+        del self.arrays[count:]
+        return *self._keep(container), items, arrays
 
     def _take_each_apart(self, values: Iterable[Any]) -> tuple[Form, ...]:
         """Most are plain, and this runs at every step."""
@@ -107,11 +135,11 @@ def _put_together(form: Form, objects: dict[int, object], arrays: Iterator[ndarr
             return next(arrays)
         case ("plain", _, value):
             return value
-        case ("dict", keys, values):
-            return {
-                _put_together(key, objects, arrays): _put_together(value, objects, arrays)
+        case ("dict", kind, keys, values):
+            return kind(
+                (_put_together(key, objects, arrays), _put_together(value, objects, arrays))
                 for key, value in zip(keys, values, strict=True)
-            }
+            )
         case ("sequence", kind, parts):
             items = [_put_together(part, objects, arrays) for part in parts]
             return kind._make(items) if hasattr(kind, "_make") else kind(items)

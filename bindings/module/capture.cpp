@@ -19,20 +19,21 @@ py::object from_label(const Replayer::Label& label) {
   return py::reinterpret_borrow<py::object>(static_cast<PyObject*>(const_cast<void*>(label.get())));
 }
 
-// The function takes, for each argument, the copy that is to stand in for it, or None. It gives its
-// arrays and a label, and so does this.
+// The function takes, for each passed argument, the copy that is to stand in for it, or None. It
+// gives its arrays and a label, and so does this.
 py::tuple call(Replayer& replayer, const py::function& function,
-               const std::vector<Array>& arguments, py::object label) {
+               const std::vector<Array>& arguments, py::object label, size_t passed) {
   const auto adapted = [&](const std::vector<Array>& arrays) {
     py::list copies;
-    for (size_t n = 0; n < arrays.size(); ++n) {
+    for (size_t n = 0; n < passed; ++n) {
       const bool is_copy = !arrays[n].shares_allocation(arguments[n]);
       copies.append(is_copy ? py::object(wrap(arrays[n])) : py::none());
     }
     const py::tuple given = function(copies);
     return Replayer::Outcome{given[0].cast<std::vector<Array>>(), to_label(given[1])};
   };
-  const Replayer::Outcome outcome = replayer.call(adapted, arguments, to_label(std::move(label)));
+  const Replayer::Outcome outcome =
+      replayer.call(adapted, arguments, to_label(std::move(label)), passed);
   return py::make_tuple(outcome.results, from_label(outcome.label));
 }
 
@@ -50,7 +51,6 @@ void bind_capture(py::module_& module) {
         return py::make_tuple(report.recordings, report.replays, report.ops, report.launches,
                               report.temporary_bytes, report.why_eager);
       });
-  module.def("is_recording", engine::is_recording);
   module.def("note_unrepeatable", engine::note_unrepeatable);
   module.def("interrupt_recording",
              py::overload_cast<std::string_view>(engine::interrupt_recording));

@@ -156,6 +156,9 @@ def test_a_method_has_plans_for_each_instance():
 
     layers = [Layer(1), Layer(2)]
     assert [layers[n % 2].add(cp.array(n)).item() for n in range(8)] == [1, 3, 3, 5, 5, 7, 7, 9]
+    gone = weakref.ref(layers.pop())
+    assert gone() is None
+    assert [Layer(n).add(cp.array(0)).item() for n in range(6)] == list(range(6))
 
 
 def test_a_new_shape_records_a_new_plan_and_the_oldest_goes():
@@ -185,6 +188,34 @@ def test_a_slice_that_is_written_is_not_copied():
         for n in range(8):
             captured(data[n : n + 1])
     assert_same(data, cp.ones(8))
+
+
+@pytest.mark.parametrize("is_passed", [True, False])
+def test_a_slice_of_an_array_that_is_written_is_not_copied(is_passed):
+    data, written = cp.zeros(8), cp.zeros(8)
+    captured = cp.capture(lambda x, whole=written: [whole.__iadd__(1), x * 1][1])
+    rest = [written] * is_passed
+    assert [captured(data[n : n + 1], *rest).item() for n in range(6)] == [0] * 6
+    assert captured(written[1:2], *rest).item() == 7
+
+
+@pytest.mark.parametrize("kind", [collections.OrderedDict, collections.Counter])
+def test_other_dicts_are_watched(kind):
+    given = kind(by=1, x=cp.array(1))
+    captured = cp.capture(lambda given: given["x"] * given["by"])
+    assert [captured(given).item() for _ in range(3)] == [1] * 3
+    given["by"] = 2
+    assert [captured(given).item() for _ in range(3)] == [2] * 3
+    given["x"], _kept = cp.array(5), given["x"]
+    assert captured(given).item() == 10
+    assert captured.report().replays == 2
+
+
+def test_a_host_generator_among_the_arguments():
+    captured = cp.capture(lambda x, generator: x + (generator.random() < 2))
+    generator = numpy.random.default_rng(0)
+    with one_message("random numbers on the host"):
+        assert [captured(cp.array(n), generator).item() for n in range(6)] == [1, 2, 3, 4, 5, 6]
 
 
 def test_arguments_that_come_to_overlap():

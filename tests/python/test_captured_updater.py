@@ -1,10 +1,14 @@
 """A run with `CapturedUpdater` follows one with `StandardUpdater`, bit for bit."""
 
 import contextlib
+import copy
 import dataclasses
 import functools
+import gc
 import inspect
+import time
 import warnings
+import weakref
 from collections.abc import Callable
 
 import numpy
@@ -61,6 +65,45 @@ class Scaled(chainer.Link):
 
     def forward(self, x):
         return x * self.factor
+
+
+class Sharing(chainer.Chain):
+    """Carries state in a dict that its child, and an extension, have too."""
+
+    def __init__(self):
+        super().__init__()
+        self.shared = {"last": [clarray.zeros((BATCH, 16), "float32")]}
+        with self.init_scope():
+            self.reader = chainer.Link()
+        self.reader.last = self.shared["last"]
+
+    def forward(self, x):
+        y = x + self.reader.last[0] / 2
+        self.shared["last"][0] = y.array
+        return y
+
+
+class Penalised(chainer.Chain):
+    """Names a lazy weight a second time."""
+
+    def __init__(self):
+        super().__init__()
+        with self.init_scope():
+            self.linear = L.Linear(16)
+        self.penalised = [self.linear.W]
+
+    def forward(self, x):
+        return self.linear(x) * F.mean(self.penalised[0] ** 2)
+
+
+class Logging(chainer.Link):
+    def __init__(self):
+        super().__init__()
+        self.log = []
+
+    def forward(self, x):
+        self.log.append(x.array)
+        return x * len(self.log)
 
 
 @dataclasses.dataclass
@@ -165,6 +208,32 @@ def replace_weights(model):
         parameter.array = parameter.array * 0.99
 
 
+def forget_last(model):
+    model.predictor[1].shared["last"][0] = clarray.ones((BATCH, 16), "float32")
+
+
+def move_through_a_table(trainer, model):
+    table, link = clarray.linspace(1, 2, 16 * 7, dtype="float32").reshape(7, 16), model.predictor[1]
+
+    def move(trainer):
+        link.factor = table[trainer.updater.iteration // 10]
+
+    move(trainer)
+    trainer.extend(move, trigger=(10, "iteration"))
+
+
+def with_a_variable():
+    model = mlp(Scaled())
+    model.predictor[1].factor = chainer.Variable(clarray.full(16, 2, "float32"))
+    return model
+
+
+@chainer.dataset.converter()
+def as_variables(batch, device):
+    x, t = chainer.dataset.concat_examples(batch, device)
+    return chainer.Variable(x), t
+
+
 def noisy(x):
     return F.gaussian(x, x * 0 - 4)
 
@@ -194,6 +263,11 @@ RUNS = {
     "evaluation": Run(lambda: mlp(L.BatchNormalization(16), F.dropout), extend=evaluate),
     "short last batch": Run(examples=19 * BATCH + 3, repeat=False, extend=restart_each_epoch),
     "an attribute's schedule": Run(lambda: mlp(Scaled()), extend=every(20, scale_up)),
+    "shared containers": Run(lambda: mlp(Sharing()), extend=every(20, forget_last)),
+    "a parameter in a list": Run(lambda: mlp(Penalised())),
+    "a slice that moves": Run(lambda: mlp(Scaled()), extend=move_through_a_table),
+    "variables besides parameters": Run(with_a_variable, options={"converter": as_variables}),
+    "an epoch of one step": Run(examples=BATCH),
     "replaced weights": Run(extend=every(7, replace_weights)),
     "frozen layer": Run(extend=every(20, lambda model: model.predictor[0].disable_update())),
     "loss scale": Run(hooks=lambda: [hooks.WeightDecay(0.1)], options={"loss_scale": 64}),
@@ -258,6 +332,7 @@ def scaling_dynamically():
 EAGER_RUNS = {
     "reads a device value": Run(lambda: mlp(lambda x: x / float(abs(x.array).max()))),
     "changes Counting.calls": Run(lambda: mlp(Counting())),
+    "changes Logging.log": Run(lambda: mlp(Logging())),
     "random numbers on the host": Run(lambda: mlp(lambda x: x * (numpy.random.rand() > 0.05))),
     "backpropagates into earlier steps": Run(lambda: L.Classifier(Recurrent(unchains=False))),
     "its own update method": Run(optimizer=Halving),
@@ -293,6 +368,68 @@ def test_a_gradient_does_not_stop_quietly_at_a_dropped_graph(tmp_path):
     trainer.updater.get_optimizer("main").target.predictor.unchains = False
     with pytest.raises(RuntimeError, match="reaches into an earlier step"):
         trainer.updater.update()
+
+
+def test_a_part_of_the_model_is_tuned():
+    weights = []
+    for updater_class in StandardUpdater, CapturedUpdater:
+        clarray.random.seed(0)
+        model = mlp().to_device(DEVICE)
+        batches = chainer.iterators.SerialIterator(dataset(5 * BATCH), BATCH, shuffle=False)
+        optimizer = optimizers.SGD().setup(model.predictor[-1])
+        updater = updater_class(batches, optimizer, device=DEVICE, loss_func=model)
+        for _ in range(12):
+            updater.update()
+        weights.append({name: p.grad for name, p in model.namedparams()})
+    assert_same_values(*weights)
+    assert updater.report().replays > 0
+
+
+def test_a_data_set_may_draw_on_other_threads():
+    def augment(example):
+        time.sleep(0.001)
+        return example[0] * numpy.float32(numpy.random.rand()), example[1]
+
+    examples = chainer.datasets.TransformDataset(dataset(20 * BATCH), augment)
+    with chainer.iterators.MultithreadIterator(examples, BATCH) as batches:
+        updater = CapturedUpdater(batches, optimizers.SGD().setup(mlp()), device=DEVICE)
+        for _ in range(30):
+            updater.update()
+    assert updater.report().replays >= 20
+
+
+def test_lazy_weights_outlive_a_lack_of_memory(pool):
+    model = mlp(L.BatchNormalization(axis=0), L.Linear(1 << 14))
+    batches = chainer.iterators.SerialIterator(dataset(BATCH), BATCH)
+    updater = CapturedUpdater(batches, optimizers.SGD().setup(model), device=DEVICE)
+    pool.set_limit(pool.used_bytes() + (1 << 19))
+    with pytest.raises(clarray.OutOfMemoryError):
+        updater.update()
+    pool.set_limit(0)
+    updater.update()
+    assert all(clarray.isfinite(parameter.array).all() for parameter in model.params())
+
+
+def test_an_updater_that_is_its_own_loss_function_is_freed():
+    class Updater(CapturedUpdater):
+        def loss(self, *batch):
+            return self.get_optimizer("main").target(*batch)
+
+    batches = chainer.iterators.SerialIterator(dataset(BATCH), BATCH)
+    updater = Updater(batches, optimizers.SGD().setup(mlp()), device=DEVICE)
+    updater.loss_func = updater.loss
+    for _ in range(5):
+        updater.update()
+    gone = weakref.ref(updater.get_optimizer("main").target)
+    del updater
+    gc.collect()
+    assert gone() is None
+
+
+def test_dropout_states_can_be_copied():
+    masks = clarray.cudnn.DropoutStates(None, 3)._masks
+    masks.draw(2)
+    assert copy.deepcopy(masks).draw(1) == masks.draw(1) == (3, 2)
 
 
 def test_a_function_hook_sees_its_steps(tmp_path):

@@ -19,7 +19,8 @@ std::vector<Array> Captured::operator()(const std::vector<Array>& arguments) con
   const auto call = [&](const std::vector<Array>& arrays) {
     return engine::Replayer::Outcome{state_->function(arrays)};
   };
-  std::vector<Array> results = state_->replayer.call(call, arguments, nullptr).results;
+  std::vector<Array> results =
+      state_->replayer.call(call, arguments, nullptr, arguments.size()).results;
   if (state_->replayer.has_given_up() && !state_->has_warned.exchange(true)) {
     runtime::warn("a captured function runs eagerly, since it " + report().why_eager);
   }

@@ -34,21 +34,38 @@ bool can_bind(const runtime::Allocation& allocation) {
   return !allocation.is_shared && !allocation.is_spoiled && allocation.map_count == 0;
 }
 
+// Whether the function may write a copied argument's memory by another way.
+bool is_written_otherwise(const Trace& trace, const std::vector<bool>& is_copied,
+                          const std::vector<Array>& arguments, const Array& slice) {
+  for (size_t n = 0; n < arguments.size(); ++n) {
+    const bool stays = !is_copied[n] || is_whole(arguments[n]);
+    if (stays && arguments[n].shares_allocation(slice)) return true;
+  }
+  for (size_t n = 0; n < trace.memories.size(); ++n) {
+    const Memory& memory = trace.memories[n];
+    if (memory.kind == Memory::kOutside && memory.seen.lock().get() == &slice.allocation())
+      return trace.is_written_or_returned(static_cast<int>(n));
+  }
+  return false;
+}
+
 // A tape has the offsets of its arguments built in, so a slice that moves, as a batch in a data set
 // does, is copied first.
-std::vector<Array> copy_moving_slices(const std::optional<Trace>& last,
-                                      std::vector<bool>& is_copied, std::vector<Array> arguments) {
-  for (size_t n = 0; n < arguments.size(); ++n) {
-    if (last && !is_copied[n]) {
-      const View& was = last->arguments[n];
-      is_copied[n] = was.offset != arguments[n].offset() &&
-                     last->memories[was.memory].bytes == arguments[n].allocation_bytes() &&
-                     !last->is_written_or_returned(was.memory);
-    }
-    if (!is_copied[n] || is_whole(arguments[n])) continue;
-    arguments[n] = copy_as(arguments[n], arguments[n].dtype()).read_only();
+std::vector<Array> copy_moving_slices(const Trace& last, std::vector<bool>& is_copied,
+                                      const std::vector<Array>& arguments, size_t passed) {
+  for (size_t n = 0; n < passed; ++n) {
+    const View& was = last.arguments[n];
+    is_copied[n] =
+        is_copied[n] || (was.offset != arguments[n].offset() &&
+                         last.memories[was.memory].bytes == arguments[n].allocation_bytes() &&
+                         !last.is_written_or_returned(was.memory));
   }
-  return arguments;
+  std::vector<Array> arrays = arguments;
+  for (size_t n = 0; n < passed; ++n) {
+    if (!is_copied[n] || is_written_otherwise(last, is_copied, arguments, arguments[n])) continue;
+    arrays[n] = copy_as(arguments[n], arguments[n].dtype()).read_only();
+  }
+  return arrays;
 }
 
 }  // namespace
@@ -172,7 +189,6 @@ void Replayer::run_recorded(Plan& plan, Recorded recorded, const Label& result_l
   }
   plan.trace = std::move(trace);
   plan.replays = 0;
-  plan.epoch = epoch_;
   const std::lock_guard lock(report_mutex_);
   report_.ops = static_cast<int64_t>(plan.trace->steps.size());
   report_.launches = plan.tape->launch_count();
@@ -209,27 +225,34 @@ Replayer::Outcome Replayer::record(Plan& plan, const Function& function,
 }
 
 Replayer::Outcome Replayer::call(const Function& function, const std::vector<Array>& arguments,
-                                 const Label& label) {
+                                 const Label& label, size_t passed) {
   // Within another captured call, this one is part of that one's recording.
   if (open_calls > 0) return function(arguments);
   const OpenCall open;
   const std::unique_lock lock(mutex_, std::try_to_lock);
-  if (lock && has_given_up_) plans_.clear();
   if (!lock || has_given_up_) return function(arguments);
 
   const int device = arguments.empty() ? current_device() : arguments.front().device();
   Plan& plan = plan_for(arguments, label, device);
-  const std::vector<Array> passed = copy_moving_slices(plan.trace, plan.is_copied, arguments);
-  std::optional<Binding> binding = plan.is_trusted ? bind(plan, passed) : std::nullopt;
+  const std::vector<Array> arrays =
+      plan.trace ? copy_moving_slices(*plan.trace, plan.is_copied, arguments, passed) : arguments;
+  std::optional<Binding> binding = plan.is_trusted ? bind(plan, arrays) : std::nullopt;
   const bool is_due = plan.replays >= plan.replays_between_checks || plan.epoch != epoch_;
   if (binding && !is_due) return replay(plan, std::move(*binding));
   const bool is_check = std::exchange(binding, std::nullopt).has_value() && plan.replays > 0;
-  return record(plan, function, passed, device, is_check);
+  plan.epoch = epoch_;
+  Outcome outcome = record(plan, function, arrays, device, is_check);
+  if (has_given_up_) plans_.clear();
+  return outcome;
 }
 
 void Replayer::give_up(std::string_view reason) {
-  const std::lock_guard lock(report_mutex_);
-  if (!has_given_up_.exchange(true)) report_.why_eager = reason;
+  {
+    const std::lock_guard lock(report_mutex_);
+    if (!has_given_up_.exchange(true)) report_.why_eager = reason;
+  }
+  if (open_calls > 0) return;  // the plans may be in use
+  if (const std::unique_lock lock(mutex_, std::try_to_lock); lock) plans_.clear();
 }
 
 CaptureReport Replayer::report() const {

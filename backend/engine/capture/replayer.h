@@ -21,7 +21,10 @@ class Replayer {
   };
   using Function = std::function<Outcome(const std::vector<Array>&)>;
 
-  Outcome call(const Function& function, const std::vector<Array>& arguments, const Label& label);
+  // The function takes the first `passed` arguments as it gets them, which may be as copies. It
+  // finds the rest by itself.
+  Outcome call(const Function& function, const std::vector<Array>& arguments, const Label& label,
+               size_t passed);
 
   // Records the next call of each plan, and compares it.
   void check_soon() { ++epoch_; }

@@ -8,15 +8,24 @@ import chainer
 
 from clarray import _core
 from clarray._capture import CaptureReport, Replayer
-from clarray._trees import Flat, put_together
-from clarray.chainer import _link_state
+from clarray._trees import Flat
 from clarray.chainer._feeder import Feeder
+from clarray.chainer._link_state import VARIABLES, Change, LinkState, Snapshot
+
+# Between two checks at new epochs, which may be a single step long.
+_LEAST_STEPS = 16
 
 
 def _call(function: Any, batch: Any) -> Any:
     if isinstance(batch, dict):
         return function(**batch)
     return function(*batch) if isinstance(batch, tuple) else function(batch)
+
+
+def _links_of(model: Any, loss_function: Any) -> list[Any]:
+    owner = getattr(loss_function, "__self__", loss_function)
+    roots = [model, owner] if isinstance(owner, chainer.Link) and owner is not model else [model]
+    return list({id(link): link for root in roots for link in root.links()}.values())
 
 
 def _find_obstacle(optimizer: Any) -> str | None:
@@ -49,9 +58,10 @@ class CapturedUpdater(chainer.training.StandardUpdater):  # type: ignore[misc]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._replayer = Replayer("CapturedUpdater's step", _link_state.VARIABLES)
+        self._replayer = Replayer("CapturedUpdater's step", VARIABLES)
         self._feeder = Feeder()
         self._has_kept_graph = False
+        self._last_check = 0
 
     functools.update_wrapper(__init__, chainer.training.StandardUpdater.__init__, assigned=())
 
@@ -73,58 +83,68 @@ class CapturedUpdater(chainer.training.StandardUpdater):  # type: ignore[misc]
             optimizer.update()
             if self.auto_new_epoch and iterator.is_new_epoch:
                 optimizer.new_epoch(auto=True)
-        if iterator.is_new_epoch:
-            self._replayer.check_soon()  # most schedules act now
+        self._check_at_a_new_epoch(iterator)
         self._replayer.warn_once(stacklevel=3)
+
+    def _check_at_a_new_epoch(self, iterator: Any) -> None:
+        """Most schedules act then."""
+        if iterator.is_new_epoch and abs(self.iteration - self._last_check) >= _LEAST_STEPS:
+            self._last_check = self.iteration
+            self._replayer.check_soon()
 
     def _find_gradients(self, optimizer: Any, batch: Any) -> None:
         model, loss_scale = optimizer.target, optimizer._loss_scale
-        loss_function = self.loss_func or model
-        links, parameters = list(model.links()), list(model.params())
-        owner = getattr(loss_function, "__self__", loss_function)
-        if isinstance(owner, chainer.Link) and owner is not model:
-            links = list({id(link): link for link in (*links, *owner.links())}.values())
-        reporter = _current_reporter()
-        settings = vars(chainer.global_config), vars(chainer.config._local)
+        loss_function, reporter = self.loss_func or model, _current_reporter()
         model.cleargrads()  # now, so that the old and the new are never in memory together
+        state, snapshots = LinkState(_links_of(model, loss_function)), []
 
         def run(arguments: tuple[Any, ...]) -> Any:
-            return self._run_passes(loss_function, arguments[0], loss_scale, links, parameters)
+            snapshots.append(Snapshot(state, Flat(arguments[0], VARIABLES).nodes))
+            return self._run_passes(optimizer, arguments[0], snapshots[0])
 
+        settings = vars(chainer.global_config), vars(chainer.config._local)
         arguments = batch, loss_function, loss_scale, reporter, settings
-        gradients, changes, reported = self._replayer.call(
-            run, arguments, _link_state.flatten(links)
-        )
-        for parameter, gradient in zip(parameters, gradients, strict=True):
+        try:
+            gradients, changes, reported = self._replayer.call(
+                run, arguments, state.flat, self._wait_for_prefetch
+            )
+        except BaseException:
+            for snapshot in snapshots:
+                snapshot.undo()
+            raise
+        variables = state.flat.nodes + Flat(batch, VARIABLES).nodes
+        for variable, gradient in zip(variables, gradients, strict=True):
             if gradient is not None:
-                parameter._set_grad_without_check(gradient)
-                parameter._loss_scale = loss_scale
-        _link_state.apply(links, changes)
+                variable._set_grad_without_check(gradient)
+                variable._loss_scale = loss_scale
+        state.apply(changes)
         if reporter:
             reporter.observation.update(reported)
 
-    def _run_passes(
-        self, function: Any, batch: Any, loss_scale: Any, links: list[Any], parameters: list[Any]
-    ) -> tuple[list[Any], list[_link_state.Change], dict[str, Any]]:
-        """Gives the gradients, the links' new attributes, and what was reported."""
-        state, reported = _link_state.LinkState(links), dict[str, Any]()
-        reporter = _current_reporter()
-        with reporter.scope(reported) if reporter else contextlib.nullcontext():
-            loss = _call(function, batch)
-            keeps_graph = self._must_keep_graph(state, loss)
-            for parameter in parameters:
-                parameter.cleargrad()
-            loss.backward(loss_scale=loss_scale)
-        # Without their graphs, so that no activation outlives the step.
-        flat = Flat([] if keeps_graph else state.take_changes(), _link_state.VARIABLES)
-        changes = put_together(flat.form, flat.objects, flat.arrays)
-        return [parameter._grad for parameter in parameters], changes, reported
+    def _wait_for_prefetch(self) -> None:
+        """A data set's augmentation would pass for the step's own use of `numpy.random`."""
+        iterator = self.get_iterator("main")
+        if isinstance(iterator, chainer.iterators.MultithreadIterator) and iterator._next:
+            iterator._next.wait()
 
-    def _must_keep_graph(self, state: _link_state.LinkState, loss: Any) -> bool:
+    def _run_passes(
+        self, optimizer: Any, batch: Any, snapshot: Snapshot
+    ) -> tuple[list[Any], list[Change], dict[str, Any]]:
+        """Gives the gradients, the links' new attributes, and what was reported."""
+        reporter, reported = _current_reporter(), dict[str, Any]()
+        with reporter.scope(reported) if reporter else contextlib.nullcontext():
+            loss = _call(self.loss_func or optimizer.target, batch)
+            keeps_graph = self._must_keep_graph(snapshot, loss)
+            optimizer.target.cleargrads()
+            loss.backward(loss_scale=optimizer._loss_scale)
+        changes = [] if keeps_graph else snapshot.take_changes()
+        return snapshot.take_gradients(), changes, reported
+
+    def _must_keep_graph(self, snapshot: Snapshot, loss: Any) -> bool:
         """A graph that a link holds stays once, to see whether the next step has a use for it."""
-        if state.is_reached_from(loss):
+        if snapshot.is_reached_from(loss):
             self._replayer.give_up("backpropagates into earlier steps; unchain the state")
-        elif self._has_kept_graph or not state.has_graphs():
+        elif self._has_kept_graph or not snapshot.has_graphs():
             return False
         self._has_kept_graph = True
         _core.interrupt_recording("leaves a part of its graph in a link")

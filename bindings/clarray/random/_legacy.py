@@ -41,6 +41,9 @@ class Masks:
         """The seed, and the number of the first of `count` fresh masks."""
         return self._state.advance(count)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Masks, self.draw(0)
+
 
 def _masks_for(key: int | None) -> Masks | None:
     """With another key, so that dropout shares no bits with the other numbers."""

@@ -201,3 +201,7 @@ class GraphKit(TorchKit):
             return kept[0]
 
         return run
+
+    def peak_array_bytes(self, step: Callable[[], Any]) -> int:
+        """Since the start, as a replay allocates nothing."""
+        return int(torch.cuda.max_memory_allocated())
