@@ -12,7 +12,7 @@ from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
 import numpy
 
 from clarray import _core
-from clarray._trees import Flat, Form, Node, put_together
+from clarray._trees import MOST_CHECKED_BYTES, MOST_COPIED_BYTES, Flat, Form, Node, put_together
 from clarray._util import PerformanceWarning
 from clarray.random import get_random_state
 
@@ -88,8 +88,8 @@ class Replayer:
         """
         generator = get_random_state()
         flat, state = Flat((argument, generator, generator._masks), self._node), state or Flat(None)
-        if flat.has_large_host_array:
-            self.give_up("takes a large NumPy array; move it to the device first")
+        if flat.host_bytes > MOST_COPIED_BYTES or state.host_bytes > MOST_CHECKED_BYTES:
+            self.give_up("has a large NumPy array; move it to the device first")
         objects, returned = flat.objects | state.objects, list[_T]()
 
         def run(copies: list[_core.ndarray | None]) -> tuple[list[_core.ndarray], _Label]:
@@ -100,7 +100,7 @@ class Replayer:
             quieten()
             returned.append(self._call_and_watch(function, passed, objects.values()))
             result = Flat(returned[0], self._node)
-            if result.has_large_host_array:
+            if result.host_bytes > MOST_COPIED_BYTES:
                 _core.note_unrepeatable("returns a large NumPy array")
             return result.arrays, self._label(result.form, result.objects, keeps_objects=True)
 

@@ -1,6 +1,7 @@
 """Takes nested Python values apart into device arrays and a form, and puts them together again."""
 
 import collections
+import zlib
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -8,8 +9,8 @@ import numpy
 
 from clarray._core import ndarray
 
-# A larger NumPy array would take too long to compare at each call.
-_MOST_HOST_BYTES = 64 << 10
+# A NumPy array counts by value up to the first size, and by identity and checksum up to the second.
+MOST_COPIED_BYTES, MOST_CHECKED_BYTES = 64 << 10, 4 << 20
 _PLAIN = frozenset({type(None), bool, int, str, bytes, range, type(Ellipsis)})
 _CONTAINERS = frozenset({tuple, list, dict, collections.OrderedDict})
 _OTHER_CONTAINERS = dict, list, set, collections.deque
@@ -44,7 +45,7 @@ class Flat:
         self.objects: dict[int, object] = {}  # those that count by identity
         self.nodes: list[Any] = []
         self.mutables: list[Any] = []  # the lists and dicts within `least_depth` others or more
-        self.has_large_host_array = False
+        self.host_bytes = 0  # of the largest NumPy array
         self._node, self._most_items, self._least_depth = node, most_items, least_depth
         self._open: set[int] = set()
         self.form = self._take_apart(value)
@@ -74,9 +75,11 @@ class Flat:
             settings, inner = self._node.split(value)
             return "node", self._node.join, settings, self._take_apart(inner)
         if (kind is numpy.ndarray or isinstance(value, numpy.generic)) and value.dtype != object:
-            if value.nbytes <= _MOST_HOST_BYTES:
+            self.host_bytes = max(self.host_bytes, value.nbytes)
+            if value.nbytes <= MOST_COPIED_BYTES:
                 return "host", kind, value.dtype, value.shape, value.tobytes()
-            self.has_large_host_array = True
+            if value.nbytes <= MOST_CHECKED_BYTES:
+                return *self._keep(value), value.shape, zlib.crc32(value.tobytes())
         return self._keep(value)
 
     def _take_container_apart(self, value: Any) -> Form:

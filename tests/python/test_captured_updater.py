@@ -222,6 +222,13 @@ def move_through_a_table(trainer, model):
     trainer.extend(move, trigger=(10, "iteration"))
 
 
+def with_a_host_array(length):
+    link = chainer.Link()
+    link.table = numpy.ones(length)
+    link.forward = lambda x: x * float(link.table[-1])
+    return mlp(link)
+
+
 def with_a_variable():
     model = mlp(Scaled())
     model.predictor[1].factor = chainer.Variable(clarray.full(16, 2, "float32"))
@@ -267,6 +274,10 @@ RUNS = {
     "a parameter in a list": Run(lambda: mlp(Penalised())),
     "a slice that moves": Run(lambda: mlp(Scaled()), extend=move_through_a_table),
     "variables besides parameters": Run(with_a_variable, options={"converter": as_variables}),
+    "a NumPy array": Run(
+        lambda: with_a_host_array(1 << 14),
+        extend=every(20, lambda model: model.predictor[1].table.__imul__(1.5)),
+    ),
     "an epoch of one step": Run(examples=BATCH),
     "replaced weights": Run(extend=every(7, replace_weights)),
     "frozen layer": Run(extend=every(20, lambda model: model.predictor[0].disable_update())),
@@ -332,6 +343,7 @@ def scaling_dynamically():
 EAGER_RUNS = {
     "reads a device value": Run(lambda: mlp(lambda x: x / float(abs(x.array).max()))),
     "changes Counting.calls": Run(lambda: mlp(Counting())),
+    "a large NumPy array": Run(lambda: with_a_host_array(1 << 20)),
     "changes Logging.log": Run(lambda: mlp(Logging())),
     "random numbers on the host": Run(lambda: mlp(lambda x: x * (numpy.random.rand() > 0.05))),
     "backpropagates into earlier steps": Run(lambda: L.Classifier(Recurrent(unchains=False))),
