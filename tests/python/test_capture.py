@@ -14,6 +14,8 @@ from numpy.testing import assert_array_equal
 
 import clarray as cp
 from clarray._util import PerformanceWarning
+from python_process import run_code
+from tuning_files import CLBLAST, entry, tuned
 
 CALLS = 10
 LARGE = 1 << 18  # float32 elements: such an array is worth computing twice
@@ -53,14 +55,14 @@ def no_other_message():
 
 SCALE = cp.RawKernel(
     'extern "C" __global__ void scale(float* y, const float* x, float k, const float* unused)'
-    "{ y[threadIdx.x] = x[threadIdx.x] * k; }",
+    "{ y[blockIdx.x] = x[blockIdx.x] * k; }",
     "scale",
 )
 
 
 def scale_raw(x, k=3):
     y = cp.empty(24, "float32")
-    SCALE((1,), (24,), (y, x + 1, numpy.float32(k), None))
+    SCALE((24,), (1,), (y, x + 1, numpy.float32(k), None))
     return y + 1
 
 
@@ -90,6 +92,18 @@ FUNCTIONS = {
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_a_replay_gives_the_functions_bits(name):
     assert_replays(FUNCTIONS[name], lambda n: [noise(n, 4, 6)])
+
+
+def test_a_replay_of_products_on_clblast(tmp_path):
+    code = """
+        import numpy, clarray
+        data = numpy.random.default_rng(0).integers(-9, 9, (8, 37, 37)).astype("float32")
+        captured = clarray.capture(lambda x: (x + 1) @ x @ x.T + 1)
+        for x, host in zip(clarray.asarray(data), data):
+            assert (captured(x).get() == (host + 1) @ host @ host.T + 1).all()
+        assert captured.report()[:4] == (4, 4, 4, 4)  # a core would take in the last sum
+    """
+    run_code(code, **tuned(tmp_path, entry(CLBLAST)))
 
 
 def test_a_replay_does_not_call_the_function_and_checks_grow_rare():
@@ -136,7 +150,7 @@ def test_arguments_and_results_may_be_nested():
     assert function.report().replays > 0
 
 
-@pytest.mark.parametrize("values", [(1, 1.0, True), (0.0, -0.0), (numpy.ones(1), numpy.zeros(1))])
+@pytest.mark.parametrize("values", [(1, 1.0, True), (0.0, -0.0), numpy.eye(2, dtype="float32")])
 def test_each_value_besides_arrays_has_its_own_plan(values):
     def function(x, value):
         return 1 / (x * cp.asarray(value))

@@ -291,6 +291,22 @@ def test_a_captured_run_follows_the_eager_one(name, tmp_path):
     assert assert_follows(RUNS[name], tmp_path).report().replays >= 40
 
 
+def test_a_network_trains_in_less_memory_than_it_can_eagerly(pool, tmp_path):
+    def wide():
+        block = chainer.Sequential(L.Convolution2D(8, 8, 1), L.BatchNormalization(8), F.relu)
+        images = functools.partial(F.reshape, shape=(BATCH, 8, 64, 64))  # of 1 MB
+        pooled = functools.partial(F.mean, axis=(2, 3))
+        return mlp(functools.partial(F.tile, reps=(1, 2048)), images, block.repeat(24), pooled)
+
+    run = Run(wide, steps=5)
+    assert_follows(run, tmp_path)
+    gc.collect()
+    pool.set_limit(pool.used_bytes() + (20 << 20))
+    run.trainer(CapturedUpdater, tmp_path).run()
+    with pytest.raises(clarray.OutOfMemoryError):
+        run.trainer(StandardUpdater, tmp_path).run(show_loop_exception_msg=False)
+
+
 def test_float16_with_float32_updates(tmp_path):
     def optimizer():
         made = optimizers.MomentumSGD()
