@@ -61,6 +61,7 @@ train: build $(VENV)/chainer.installed
 	$(VENV_PYTHON) -m clarray run examples/train_fashion_mnist.py $(ARGS)
 
 test: build-all $(VENV)/test.installed
+	@$(INSTALL) mpi
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 	$(VENV_PYTHON) -m pytest -n 2 $(ARGS)
 
@@ -91,7 +92,7 @@ DRIVER_TESTS = $(patsubst %,tests/drivers/test_%.py,$(filter-out slow,$(PARTS)))
 	$(if $(filter slow,$(PARTS)),tests/python)
 
 test-drivers: build-all $(VENV)/test.installed
-	@$(INSTALL) pocl $(filter rusticl intel,$(PARTS))
+	@$(INSTALL) pocl mpi $(filter rusticl intel,$(PARTS))
 	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) CLARRAY_BUILD=$(BUILD) \
 		$(VENV_PYTHON) -m pytest --verbose --capture=no -m slow $(DRIVER_TESTS) $(ARGS)
 

@@ -6,6 +6,7 @@
 #   driver   PoCL, an OpenCL driver for the CPU, unless some driver already offers a device
 #   data     Fashion-MNIST
 #   test     what the tests and benchmarks need
+#   mpi      Open MPI, unless there is some MPI already
 #   builds   the other compilers, emulator and OpenCL library that `make test-builds` tries
 #   pocl     PoCL, whatever other drivers there are
 #   rusticl  Mesa's OpenCL driver, which lists no CPU device unless it is asked to
@@ -67,6 +68,7 @@ apt_build() {
 apt_driver() { [[ $(clinfo --list 2>/dev/null) == *"Device #"* ]] || ensure pocl-opencl-icd; }
 apt_data() { ensure dataset-fashion-mnist; }
 apt_test() { ensure libgtest-dev libgmock-dev libbenchmark-dev librandom123-dev oclgrind; }
+apt_mpi() { has_command mpiexec || ensure openmpi-bin; }
 apt_pocl() { ensure pocl-opencl-icd; }
 apt_rusticl() { ensure mesa-opencl-icd; }
 
@@ -113,6 +115,7 @@ brew_build() {
 brew_driver() { :; } # macOS comes with one.
 brew_data() { :; }   # The example downloads it.
 brew_test() { ensure googletest google-benchmark; }
+brew_mpi() { has_command mpiexec || ensure open-mpi; }
 brew_builds() { fail "make test-builds needs Debian."; }
 brew_pocl() { fail "make test-drivers needs Debian."; }
 brew_rusticl() { brew_pocl; }

@@ -5,6 +5,7 @@
 #include "engine/capture/recording.h"
 #include "engine/engine.h"
 #include "runtime/events.h"
+#include "runtime/fail.h"
 #include "runtime/fork.h"
 #include "runtime/interpreter.h"
 #include "runtime/status.h"
@@ -33,55 +34,62 @@ struct Piece {
 // Cuts an array into pieces, which are valid while this lives.
 class Pieces {
  public:
-  explicit Pieces(const Array& array)
-      : context_(Context::of(array.device())), total_(array.nbytes()) {}
+  Pieces(const Array& array, size_t most_bytes)
+      : array_(array),
+        context_(Context::of(array.device())),
+        most_bytes_(std::min(most_bytes, context_.staging().chunk_bytes())) {}
 
   std::optional<Piece> next() {
-    if (start_ >= total_) return std::nullopt;
-    const size_t bytes = std::min(total_ - start_, context_.staging().chunk_bytes());
+    const size_t bytes = std::min<size_t>(array_.nbytes() - start_, most_bytes_);
+    if (bytes == 0) return std::nullopt;
     const StagingRing::Slot slot = ring_->acquire(bytes, context_.current_queue()->handle());
     return Piece{std::exchange(start_, start_ + bytes), bytes, slot};
   }
 
- private:
-  Context& context_;
-  runtime::Staging::Lease ring_ = context_.staging().lease();
-  size_t total_, start_ = 0;
-};
-
-void upload_staged(const Array& destination, const std::byte* source) {
-  Pieces pieces(destination);
-  while (const std::optional<Piece> piece = pieces.next()) {
-    std::memcpy(piece->slot.data, source + piece->start, piece->bytes);
-    const auto write = [&](Queue& queue, const Buffers&) {
-      runtime::check(queue.handle().enqueueWriteBuffer(
-                         buffer_of(destination), CL_FALSE, byte_offset(destination) + piece->start,
-                         piece->bytes, piece->slot.data, nullptr, piece->slot.last_use),
-                     "clEnqueueWriteBuffer");
-    };
-    engine::submit("upload", OpaqueCommand{{}, {destination}, write});
-  }
-}
-
-// The host copies one piece out of the ring while the device fills the next.
-void download_staged(const Array& source, std::byte* destination) {
-  Pieces pieces(source);
-  std::optional<Piece> arriving;
-  do {
-    const std::optional<Piece> piece = pieces.next();
+  void start_download(const Piece& piece) const {
     const auto read = [&](Queue& queue, const Buffers&) {
       runtime::check(queue.handle().enqueueReadBuffer(
-                         buffer_of(source), CL_FALSE, byte_offset(source) + piece->start,
-                         piece->bytes, piece->slot.data, nullptr, piece->slot.last_use),
+                         buffer_of(array_), CL_FALSE, byte_offset(array_) + piece.start,
+                         piece.bytes, piece.slot.data, nullptr, piece.slot.last_use),
                      "clEnqueueReadBuffer");
     };
-    if (piece) engine::submit("download", OpaqueCommand{{source}, {}, read});
-    if (arriving) {
-      runtime::wait_for(*arriving->slot.last_use);
-      std::memcpy(destination + arriving->start, arriving->slot.data, arriving->bytes);
+    engine::submit("download", OpaqueCommand{{array_}, {}, read});
+  }
+
+  void start_upload(const Piece& piece) const {
+    const auto write = [&](Queue& queue, const Buffers&) {
+      runtime::check(queue.handle().enqueueWriteBuffer(
+                         buffer_of(array_), CL_FALSE, byte_offset(array_) + piece.start,
+                         piece.bytes, piece.slot.data, nullptr, piece.slot.last_use),
+                     "clEnqueueWriteBuffer");
+    };
+    engine::submit("upload", OpaqueCommand{{}, {array_}, write});
+  }
+
+ private:
+  const Array& array_;
+  Context& context_;
+  runtime::Staging::Lease ring_ = context_.staging().lease();
+  size_t most_bytes_, start_ = 0;
+};
+
+// While the host has one piece, the device takes back the one before and fills the next.
+template <typename Visit>
+void relay_staged(const Array& array, HostAccess access, const Visit& visit,
+                  size_t piece_bytes = kMostPieceBytes) {
+  const bool reads = access != HostAccess::kWrite, writes = access != HostAccess::kRead;
+  Pieces pieces(array, piece_bytes);
+  std::optional<Piece> current;
+  do {
+    const std::optional<Piece> next = pieces.next();
+    if (next && reads) pieces.start_download(*next);
+    if (current) {
+      if (reads) runtime::wait_for(*current->slot.last_use);
+      visit(current->slot.data, current->start, current->bytes);
+      if (writes) pieces.start_upload(*current);
     }
-    arriving = piece;
-  } while (arriving);
+    current = next;
+  } while (current);
 }
 
 // A blocking map cannot be interrupted, so this comes first and takes the long wait.
@@ -117,7 +125,12 @@ bool should_map(const Array& array) {
 void download_contiguous(const Array& source, std::byte* destination) {
   std::optional<runtime::Blocking> blocking;
   if (source.nbytes() > kLongCopyBytes) blocking.emplace();
-  if (!should_map(source)) return download_staged(source, destination);
+  if (!should_map(source)) {
+    return relay_staged(source, HostAccess::kRead,
+                        [&](std::byte* data, size_t start, size_t bytes) {
+                          std::memcpy(destination + start, data, bytes);
+                        });
+  }
   copy_mapped("download", source, CL_MAP_READ,
               [&](const std::byte* data) { std::memcpy(destination, data, source.nbytes()); });
 }
@@ -142,7 +155,10 @@ void upload(const Array& destination, const void* source) {
   std::optional<runtime::Blocking> blocking;
   if (destination.nbytes() > kLongCopyBytes) blocking.emplace();
   if (!should_map(destination)) {
-    return upload_staged(destination, static_cast<const std::byte*>(source));
+    return relay_staged(destination, HostAccess::kWrite,
+                        [&](std::byte* data, size_t start, size_t bytes) {
+                          std::memcpy(data, static_cast<const std::byte*>(source) + start, bytes);
+                        });
   }
   copy_mapped("upload", destination, CL_MAP_WRITE_INVALIDATE_REGION,
               [&](std::byte* data) { std::memcpy(data, source, destination.nbytes()); });
@@ -164,12 +180,40 @@ std::shared_ptr<std::byte> map_to_host(const Array& array) {
   return {mapping, mapping->block + byte_offset(array)};
 }
 
+void relay(const Array& array, HostAccess access, const PieceVisitor& visit, size_t piece_bytes) {
+  if (!array.is_c_contiguous()) fail<ValueError>("relay: the array is not contiguous; copy it");
+  if (access != HostAccess::kRead && !array.is_writeable()) {
+    fail<ValueError>("relay: the array is read-only; copy it");
+  }
+  if (piece_bytes == 0 || piece_bytes > kMostPieceBytes ||
+      piece_bytes % itemsize(array.dtype()) != 0) {
+    fail<ValueError>("relay: a piece must be whole {} elements, and 1 to {} bytes, not {}",
+                     name_of(array.dtype()), kMostPieceBytes, piece_bytes);
+  }
+  engine::interrupt_recording(array, engine::kHostRead);
+  if (should_map(array)) {
+    const std::shared_ptr<std::byte> data = map_to_host(array);
+    const size_t total = array.nbytes();
+    for (size_t start = 0; start < total; start += piece_bytes) {
+      visit(data.get() + start, start, std::min(piece_bytes, total - start));
+    }
+  } else {
+    relay_staged(array, access, visit, piece_bytes);
+  }
+  if (access != HostAccess::kWrite) engine::Engine::of(array.device()).raise_faults();
+}
+
 Array to_device(const Array& array, int device) {
   if (array.device() == device) return engine::copy_as(array, array.dtype());
+  engine::interrupt_recording(array, engine::kHostRead);
+  const Array source = engine::contiguous(array);
   Array result(array.shape(), array.dtype(), device);
-  std::vector<std::byte> host(array.nbytes());
-  download(array, host.data());
-  upload(result, host.data());
+  relay(result, HostAccess::kWrite, [&](std::byte* data, size_t start, size_t bytes) {
+    const int64_t size = itemsize(source.dtype());
+    const int64_t first = source.offset() + static_cast<int64_t>(start) / size;
+    download_contiguous(source.view({static_cast<int64_t>(bytes) / size}, {1}, first), data);
+  });
+  engine::Engine::of(array.device()).raise_faults();
   return result;
 }
 

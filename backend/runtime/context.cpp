@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "clarray/transfer.h"
 #include "runtime/events.h"
 #include "runtime/fail.h"
 #include "runtime/fork.h"
@@ -23,7 +24,6 @@ thread_local std::vector<std::shared_ptr<Queue>> current_queues;  // by device; 
 thread_local cl_context offered_context = nullptr;
 
 // Memory that the host shares is mapped, and only transfers too small to repay that are staged.
-constexpr size_t kStagingChunkBytes = size_t{2} << 20;
 constexpr size_t kUnifiedStagingChunkBytes = size_t{64} << 10;
 
 // The exiting thread's thread-local objects are gone by now, and a driver may have some, as
@@ -125,7 +125,7 @@ Context::Context(int device)
       pool_(handle_, info_),
       programs_(handle_, device_, info_, BinaryStore(BinaryStore::default_folder())),
       staging_(device, handle_, device_,
-               info_.unified_memory ? kUnifiedStagingChunkBytes : kStagingChunkBytes),
+               info_.unified_memory ? kUnifiedStagingChunkBytes : kMostPieceBytes),
       default_queue_(lend_queue()) {
   // For a while after a callback, that driver takes twice as long over each launch.
   if (info_.platform.find("NVIDIA") != std::string::npos) avoid_event_callbacks();

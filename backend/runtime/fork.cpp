@@ -2,6 +2,8 @@
 
 #include <CL/cl.h>
 
+#include <atomic>
+
 #ifndef _WIN32
 #include <pthread.h>
 #endif
@@ -11,15 +13,19 @@
 namespace clarray::runtime {
 namespace {
 
+std::atomic<bool> watches{false};
 bool forked = false;
 
 }  // namespace
 
 void watch_for_forks() {
+  watches = true;
 #ifndef _WIN32
   [[maybe_unused]] static const int kOnce = pthread_atfork(nullptr, nullptr, [] { forked = true; });
 #endif
 }
+
+bool has_called_drivers() { return watches; }
 
 bool is_forked() { return forked; }
 

@@ -8,6 +8,9 @@ namespace clarray::runtime {
 // Call this before the first call to any driver.
 void watch_for_forks();
 
+// Whether that has been called, here or in a parent.
+bool has_called_drivers();
+
 // Whether this process was forked after that.
 bool is_forked();
 

@@ -21,6 +21,7 @@ Shape: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 __version__: str
 distributions: Any
 max_ndim: int
+most_piece_bytes: int
 ufuncs: dict[str, ufunc]
 
 class DeviceError(RuntimeError):

@@ -32,6 +32,20 @@ py::array map_array(const Array& array) {
   return host;
 }
 
+// Each piece is a NumPy array that `visit` must not keep.
+void relay_pieces(const Array& array, bool reads, bool writes, const py::function& visit,
+                  size_t piece_size) {
+  const py::dtype dtype(from_dtype(array.dtype()));
+  const HostAccess access = !writes ? HostAccess::kRead
+                            : reads ? HostAccess::kReadWrite
+                                    : HostAccess::kWrite;
+  const auto lend = [&](std::byte* data, size_t /*start*/, size_t bytes) {
+    const auto size = static_cast<py::ssize_t>(bytes) / dtype.itemsize();
+    visit(py::array(dtype, size, data, py::none()));
+  };
+  relay(array, access, lend, piece_size * dtype.itemsize());
+}
+
 void set_from_host(const Array& array, const py::array& host) {
   const Dims shape = to_dims(host.attr("shape"));
   if (to_dtype(host.dtype()) != array.dtype()) {
@@ -98,6 +112,8 @@ void bind_creation(py::module_& module) {
              "host's.\n\nThe device cannot use that memory until the result and its views are "
              "deleted.");
   module.def("set_from_host", set_from_host);
+  module.def("relay", relay_pieces, "a"_a, "reads"_a, "writes"_a, "visit"_a, "piece_size"_a);
+  module.attr("most_piece_bytes") = kMostPieceBytes;
 }
 
 }  // namespace clarray::python

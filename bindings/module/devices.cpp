@@ -2,6 +2,7 @@
 
 #include "clarray/device.h"
 #include "module.h"
+#include "runtime/fork.h"
 
 namespace clarray::python {
 namespace {
@@ -52,6 +53,7 @@ void bind_devices(py::module_& module) {
   module.def("device_table", device_table);
   module.def("current_device", current_device);
   module.def("platform_table", platform_table);
+  module.def("has_called_drivers", runtime::has_called_drivers);
 
   py::class_<PoolUsage>(module, "PoolUsage")
       .def_readonly("used", &PoolUsage::used)

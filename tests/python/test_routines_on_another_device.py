@@ -3,6 +3,7 @@
 import pytest
 
 from python_process import run_code
+from several_devices import two_devices
 
 CALLS = [
     "cp.multiply.outer(a, 2)",
@@ -28,11 +29,8 @@ CALLS = [
 def test_results_stay_on_the_device_of_the_arrays():
     code = f"""
         import clarray as cp
-        if cp.cuda.runtime.getDeviceCount() < 2:
-            raise SystemExit(print("one device"))
         a = cp.asarray([1, 2, 3], "float32", device=1)
         for call in {CALLS}:
             assert eval(call).device.id == 1, call
     """
-    if "one device" in run_code(code, POCL_DEVICES="pthread pthread").stdout:
-        pytest.skip("there is one device, and no PoCL to make a second")
+    run_code(code, **two_devices())

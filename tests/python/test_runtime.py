@@ -58,23 +58,6 @@ def test_unknown_device_is_refused_and_the_current_one_kept():
     assert cuda.Device().id == 0
 
 
-def test_two_devices_keep_their_arrays_apart():
-    code = """
-        import clarray, pytest
-        if clarray.cuda.runtime.getDeviceCount() < 2:
-            raise SystemExit(print("one device"))
-        a = clarray.array([1, 2], "f")
-        with clarray.cuda.Device(1):
-            b = clarray.asarray(a)
-        assert (b + b).device.id == 1 and (b + b).tolist() == [2, 4]
-        with pytest.raises(ValueError, match="different devices"):
-            a += b
-        assert a.tolist() == [1, 2]
-    """
-    if "one device" in run_code(code, POCL_DEVICES="pthread pthread").stdout:
-        pytest.skip("there is one device, and no PoCL to make a second")
-
-
 def test_first_use_without_a_driver_says_what_to_install(tmp_path):
     code = """
         import clarray

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -21,7 +23,20 @@ void download(const Array& source, void* destination);
 // copies are gone, an op on the array or on any view of its memory throws ValueError.
 std::shared_ptr<std::byte> map_to_host(const Array& array);
 
-// A copy on another device.
+enum class HostAccess : uint8_t { kRead, kWrite, kReadWrite };
+
+inline constexpr size_t kMostPieceBytes = size_t{2} << 20;
+
+// Takes a piece's memory, which lasts for the call, and its first byte and length in the array.
+using PieceVisitor = std::function<void(std::byte* data, size_t start, size_t bytes)>;
+
+// Passes a C-contiguous array through the host in pieces of `piece_bytes`, as for MPI to send or
+// reduce. The pieces are pinned, and their transfers overlap the visits. On a device that shares
+// the host's memory the array is mapped instead, so no op may use it until this returns.
+void relay(const Array& array, HostAccess access, const PieceVisitor& visit,
+           size_t piece_bytes = kMostPieceBytes);
+
+// A copy on another device, of any platform. It waits for the work that makes the array.
 Array to_device(const Array& array, int device);
 
 template <typename T>

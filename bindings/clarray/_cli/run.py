@@ -1,6 +1,7 @@
 """Run an unmodified CuPy or Chainer program on OpenCL."""
 
 import argparse
+import importlib.util
 import os
 import platform
 import re
@@ -14,6 +15,8 @@ from clarray._cli.error import CommandError
 
 _STARTUP_FOLDER = Path(__file__).parent / "startup"
 _PACKAGE_PARENT = Path(__file__).parents[2]
+# Set by Open MPI, by MPICH and its kin, and by launchers that use PMIx.
+_MPI_VARIABLES = "OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +45,7 @@ def execute(arguments: argparse.Namespace) -> NoReturn:
             "Python's -E, -I and -S options switch off the start-up hook that `run` needs. "
             "Leave them out, or call clarray.alias_cupy() in the program."
         )
-    python = [sys.executable, *_interpreter_options(), "-m" if arguments.is_module else "--"]
+    python = [sys.executable, *_interpreter_options(), *_program_options(arguments.is_module)]
     environment = {"CLARRAY_ANNOUNCE": "1", **os.environ, "PYTHONPATH": _python_path()}
     if platform.system() == "Windows":
         _run_as_child(python + program, environment)
@@ -70,6 +73,13 @@ def _interpreter_options() -> list[str]:
     if module_option is None:
         return []
     return [*words, f"-{module_option[1]}"] if module_option[1] else words
+
+
+def _program_options(is_module: bool) -> list[str]:
+    """Under mpiexec, mpi4py's runner ends the job when one rank fails or exits with an error."""
+    if any(name in os.environ for name in _MPI_VARIABLES) and importlib.util.find_spec("mpi4py"):
+        return ["-m", "mpi4py", "-m"] if is_module else ["-m", "mpi4py"]
+    return ["-m" if is_module else "--"]
 
 
 def _python_path() -> str:

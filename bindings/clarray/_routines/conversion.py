@@ -210,7 +210,12 @@ def copy(a: Any, order: str = "K", subok: bool = False) -> ndarray:
 
 
 def copyto(dst: ndarray, src: Any, casting: str = "same_kind", where: Any = True) -> None:
-    """Broadcasts and casts `src` into `dst`, where the mask `where` is true. They may overlap."""
+    """Broadcasts and casts `src` into `dst`, where the mask `where` is true.
+
+    They may overlap, or be on different devices.
+    """
+    if isinstance(src, ndarray) and isinstance(dst, ndarray) and src.device != dst.device:
+        src = array(src, device=dst.device)
     if isinstance(src, numpy.ndarray) and src.size == 1:
         src = src.flat[0]
     if where is True:

@@ -8,9 +8,12 @@ import ast
 import builtins
 import importlib
 import inspect
+import sys
 from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
+
+import numpy
 
 from clarray import _core
 from clarray.chainer import _hierarchical_softmax, _labels, _numpy1, _pkg_resources, _recurrent
@@ -59,10 +62,53 @@ def _on_clarray(adapt: Callable[[ModuleType], None]) -> Patch:
 
     def patch(module: ModuleType, execute: Execute) -> None:
         execute(module)
-        if module.cuda.available and module.cuda.cupy.__name__ == "clarray":
+        cuda = sys.modules["chainer.backends.cuda"]
+        if cuda.available and cuda.cupy.__name__ == "clarray":
             adapt(module)
 
     return patch
+
+
+def _adapted_by(module_name: str, function_name: str) -> Patch:
+    """As `_on_clarray`, for a function whose module imports too much to be loaded sooner."""
+
+    def adapt(module: ModuleType) -> None:
+        getattr(importlib.import_module(f"clarray.chainer.{module_name}"), function_name)(module)
+
+    return _on_clarray(adapt)
+
+
+def _excuse_from_nccl(module: ModuleType) -> None:
+    """Two communicators ask for NCCL 2.3 as they start. Once adapted, they never call it."""
+    vars(module).update(_available=True, get_version=lambda: 2302, get_build_version=lambda: 2302)
+
+
+def _keep_checkpoints_of_a_failure(module: ModuleType) -> None:
+    """A trainer finalises its extensions after an exception too, and this one deletes its files."""
+    delete = module._MultiNodeCheckpointer.finalize
+    module._MultiNodeCheckpointer.finalize = lambda self: None if sys.exception() else delete(self)
+
+
+def _convert_arrays_of_one_element(module: ModuleType, execute: Execute) -> None:
+    """Since NumPy 2.4, `int` takes no array that has axes."""
+    vars(module)["int"] = lambda value: int(numpy.asarray(value).item())
+    execute(module)
+
+
+def _aggregate_without_chainerx(module: ModuleType, execute: Execute) -> None:
+    """It brings a reported variable to the host by way of ChainerX, which is not built."""
+    execute(module)
+    summarize, variable_class = module.ObservationAggregator.compute_summary, module.Variable
+    vars(module)["Variable"] = ()  # of which nothing is an instance
+
+    def compute_summary(self: Any, trainer: Any) -> Any:
+        value = trainer.observation.get(self.original_key)
+        if isinstance(value, variable_class):
+            trainer.observation[self.original_key] = value = variable_class(value.array)
+            value.to_device("@numpy")
+        return summarize(self, trainer)
+
+    module.ObservationAggregator.compute_summary = compute_summary
 
 
 def _limit_hook_to_three_axes(*class_names: str) -> Patch:
@@ -150,4 +196,17 @@ PATCHES: dict[str, Patch] = {
     "chainer.links.loss.hierarchical_softmax": _on_clarray(_hierarchical_softmax.speed_up_gradient),
     "chainer.testing.doctest_helper": _with_imports(pkg_resources=_pkg_resources),
     "chainer.testing.helper": _with_imports(pkg_resources=_pkg_resources),
+    "chainer.training.updaters.multiprocess_parallel_updater": _adapted_by("_workers", "adapt"),
+    "chainermn.communicators._memory_utility": _adapted_by("_communicators", "refuse_addresses"),
+    "chainermn.communicators.mpi_communicator_base": _adapted_by("_communicators", "adapt_base"),
+    **{
+        f"chainermn.communicators.{name}_communicator": _adapted_by(
+            "_communicators", f"adapt_{name}"
+        )
+        for name in ("dummy", "flat", "naive", "non_cuda_aware", "pure_nccl")
+    },
+    "chainermn.extensions.checkpoint": _on_clarray(_keep_checkpoints_of_a_failure),
+    "chainermn.extensions.observation_aggregator": _aggregate_without_chainerx,
+    "chainermn.iterators.multi_node_iterator": _convert_arrays_of_one_element,
+    "chainermn.nccl": _on_clarray(_excuse_from_nccl),
 }

@@ -29,6 +29,8 @@ def _links_of(model: Any, loss_function: Any) -> list[Any]:
 
 
 def _find_obstacle(optimizer: Any) -> str | None:
+    if type(optimizer).__module__ == "chainermn.optimizers":  # these add only the exchange
+        optimizer = optimizer.actual_optimizer
     if type(optimizer).update is not chainer.GradientMethod.update:
         return f"has an optimizer with its own update method, {type(optimizer).__name__}"
     if not getattr(optimizer, "_use_cleargrads", True):

@@ -1,7 +1,7 @@
 """Devices, streams and memory. The name is CuPy's; everything here is OpenCL."""
 
 from clarray._core import Device
-from clarray.cuda import cudnn, memory, memory_hook, nvtx, runtime
+from clarray.cuda import cudnn, driver, memory, memory_hook, nvtx, runtime
 from clarray.cuda.memory import (
     MemoryPointer,
     MemoryPool,
@@ -30,6 +30,7 @@ __all__ = [
     "alloc",
     "alloc_pinned_memory",
     "cudnn",
+    "driver",
     "get_allocator",
     "get_current_stream",
     "get_device_id",

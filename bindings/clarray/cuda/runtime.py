@@ -12,6 +12,13 @@ def is_available() -> bool:
         return False
 
 
+def runtimeGetVersion() -> int:
+    """The current device's version of OpenCL, as 1000 * major + 10 * minor."""
+    version = _core.device_table()[getDevice()]["version"]  # "OpenCL 1.2 and the maker's words"
+    major, minor = version.split()[1].split(".")
+    return 1000 * int(major) + 10 * int(minor)
+
+
 def getDeviceCount() -> int:
     return len(_core.device_table())
 
