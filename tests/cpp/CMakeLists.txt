@@ -46,5 +46,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
   add_test(NAME vivante COMMAND ${CMAKE_COMMAND} -E env OPENCL_LAYERS=$<TARGET_FILE:simulator>
            SIMULATOR_PROFILE=vivante POCL_WORK_GROUP_SPECIALIZATION=0 $<TARGET_FILE:device_tests>
            --gtest_filter=Capture*:Elementwise*:Fused*:Indexing*:Random*:Reduction*:${products})
-  set_tests_properties(vivante PROPERTIES FAIL_REGULAR_EXPRESSION "simulator: refused")
+  # This profile has its own memory, so transfers are staged.
+  add_test(NAME radeon COMMAND ${CMAKE_COMMAND} -E env OPENCL_LAYERS=$<TARGET_FILE:simulator>
+           SIMULATOR_PROFILE=radeon $<TARGET_FILE:device_tests> --gtest_filter=Relay*)
+  set_tests_properties(vivante radeon PROPERTIES FAIL_REGULAR_EXPRESSION "simulator: refused")
 endif()

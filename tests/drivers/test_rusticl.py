@@ -2,7 +2,7 @@
 
 import pytest
 
-from suites import run_ops
+from suites import run_ops, run_python
 
 pytestmark = pytest.mark.slow
 
@@ -15,3 +15,9 @@ def test_ops(language):
         RUSTICL_ENABLE="llvmpipe",
         CLARRAY_DEVICE="llvmpipe",
     )
+
+
+def test_beside_a_device_of_another_platform():
+    """The next device after it is PoCL's."""
+    files = "test_several_devices.py", "test_multiprocess_updater.py", "test_chainermn.py"
+    run_python(*files, RUSTICL_ENABLE="llvmpipe", CLARRAY_DEVICE="llvmpipe")

@@ -28,6 +28,7 @@ RUNTIME_TESTS = (
     "test_processes.py",
     "test_profile.py",
     "test_pyopencl.py",
+    "test_several_devices.py",
     "test_shelf.py",
     "test_subclasses.py",
 )

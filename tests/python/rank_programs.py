@@ -87,7 +87,7 @@ def evaluate():
     assert float(actual) == pytest.approx(float(expected), rel=1e-6)
 
     trainer = SimpleNamespace(observation={"loss": chainer.Variable(clarray.array(comm.rank, "f"))})
-    aggregator = chainermn.extensions.ObservationAggregator(comm, "loss", "all", lambda _: True)
+    aggregator = chainermn.extensions.ObservationAggregator(comm, "loss", "all", comm_trigger=bool)
     aggregator(trainer)
     assert trainer.observation["all"].array == (comm.size - 1) / 2
 
