@@ -39,9 +39,12 @@ add_custom_command(
 file(GLOB_RECURSE backend_sources CONFIGURE_DEPENDS backend/*.cpp)
 add_library(clarray STATIC ${backend_sources} kernel_files.cpp)
 add_library(clarray::clarray ALIAS clarray)
-target_include_directories(clarray PUBLIC backend/include PRIVATE backend)
+target_compile_features(clarray PUBLIC cxx_std_17)
+target_include_directories(clarray
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/backend/include> PRIVATE backend)
 target_include_directories(clarray SYSTEM PRIVATE ${JSON_INCLUDE_DIR})
-target_link_libraries(clarray PRIVATE clarray_opencl fmt::fmt Threads::Threads)
+target_link_libraries(clarray PRIVATE fmt::fmt Threads::Threads
+  $<BUILD_INTERFACE:clarray_opencl> $<INSTALL_INTERFACE:clarray::opencl>)
 set_source_files_properties(backend/runtime/version.cpp PROPERTIES
   COMPILE_DEFINITIONS CLARRAY_VERSION="${PROJECT_VERSION}")
 if(VKFFT_INCLUDE_DIR)
@@ -56,6 +59,9 @@ add_library(clarray_internal INTERFACE)
 target_include_directories(clarray_internal INTERFACE backend)
 target_link_libraries(clarray_internal INTERFACE clarray clarray_opencl fmt::fmt)
 
+if(NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()
 if(CLARRAY_PYTHON)
   add_subdirectory(bindings)
 endif()

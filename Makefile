@@ -17,6 +17,8 @@ CHAINER ?=
 CUPY ?=
 # A checkout of data-apis/array-api-tests with its submodule, for `make test-array-api`.
 API_TESTS ?=
+# Where `make dist` puts the sdist and the wheel.
+DIST ?= dist
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 BUILD := build/release
@@ -32,7 +34,7 @@ CUPY_FOLDERS := binary core creation fft indexing io linalg logic manipulation m
 	sorting statistics
 
 .PHONY: help build train test test-chainer test-cupy test-array-api test-builds test-drivers
-.PHONY: fuzz bench lint format describe clean
+.PHONY: dist fuzz bench lint format describe clean
 .PHONY: build-tools lint-tools configure-all build-all
 .NOTPARALLEL:
 
@@ -43,10 +45,11 @@ help:
 	@echo "make test-chainer    run Chainer's own GPU tests, from the checkout that CHAINER names"
 	@echo "make test-cupy       run CuPy's own tests, from the source that CUPY names"
 	@echo "make test-array-api  run the Array API's tests, from the checkout that API_TESTS names"
-	@echo "make test-builds     build with a vendor's libOpenCL, with libc++, for Arm and for Windows"
+	@echo "make test-builds     try the packages, a vendor's libOpenCL, libc++, Arm and Windows"
 	@echo "make test-drivers    test on other drivers and under sanitizers; PARTS=rusticl picks one"
 	@echo "make fuzz            fuzz the kernel translator under ASan and UBSan, for SECONDS=1800"
 	@echo "make bench           run the C++ and Python benchmarks; writes build/bench.json and .png"
+	@echo "make dist            on Linux, make the sdist, and a wheel that needs only a driver"
 	@echo "make lint            check formatting, lint and types"
 	@echo "make format          format the C++ and Python code"
 	@echo "make describe        write the type stubs and docs/coverage.md from the built module"
@@ -85,7 +88,7 @@ test-array-api: build $(VENV)/api-suite.installed
 		--disable-deadline --derandomize $(ARGS) "$(API_TESTS)/array_api_tests"
 
 test-builds: build-tools $(VENV)/build.installed $(VENV)/builds.installed
-	@$(INSTALL) test builds driver
+	@$(INSTALL) test builds driver data
 	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(VENV_PYTHON) -m pytest --verbose tests/builds $(ARGS)
 
 DRIVER_TESTS = $(patsubst %,tests/drivers/test_%.py,$(filter-out slow,$(PARTS))) \
@@ -104,6 +107,12 @@ fuzz: build-tools
 bench: build-all $(VENV)/bench.installed
 	$(BUILD)/benchmarks/arrays_benchmark
 	$(VENV_PYTHON) -m clarray bench all --json build/bench.json --chart build/bench.png $(ARGS)
+
+dist: build-tools $(VENV)/dist.installed
+	rm -rf build/unrepaired
+	$(VENV_PYTHON) -m build --outdir build/unrepaired
+	PATH="$$PWD/$(VENV)/bin:$$PATH" auditwheel repair -w "$(DIST)" build/unrepaired/*.whl
+	cp build/unrepaired/*.tar.gz "$(DIST)"
 
 lint: lint-tools configure-all
 	scripts/clang_tools.sh check-format
@@ -124,7 +133,7 @@ describe: build $(VENV)/lint.installed
 	$(VENV_PYTHON) -m ruff format --quiet bindings/clarray/_stubs
 
 clean:
-	rm -rf $(BUILD) build/fuzz build/portability build/sanitizers build/intel-opencl $(VENV)
+	rm -rf $(BUILD) $(VENV) $(addprefix build/,fuzz portability sanitizers intel-opencl unrepaired)
 	rm -f bindings/clarray/_core*.so
 
 build-tools:

@@ -17,7 +17,22 @@ pybind11_add_module(_core MODULE NO_EXTRAS ${module_sources})
 target_link_libraries(_core PRIVATE clarray_internal)
 set_target_properties(_core PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 set_property(TARGET _core APPEND PROPERTY INSTALL_RPATH ${clarray_driver_folder})
-install(TARGETS _core LIBRARY DESTINATION clarray)
+if(SKBUILD)
+  install(TARGETS _core LIBRARY DESTINATION clarray)
+
+  # A wheel holds these libraries' code, so it carries their licences, as Debian or vcpkg keep them.
+  set(packages libclblast-dev libfmt-dev libvkfft-dev nlohmann-json3-dev ocl-icd-opencl-dev
+               opencl-clhpp-headers)
+  list(TRANSFORM packages REPLACE ".+" "/usr/share/doc/\\0/copyright")
+  if(VCPKG_INSTALLED_DIR)
+    set(packages "${VCPKG_INSTALLED_DIR}/${VCPKG_TARGET_TRIPLET}/share/*/copyright")
+  endif()
+  file(GLOB licences ${packages})
+  foreach(licence ${licences})
+    string(REGEX REPLACE ".*/([^/]+)/copyright" "\\1" package "${licence}")
+    install(FILES "${licence}" DESTINATION "${SKBUILD_METADATA_DIR}/licenses/${package}")
+  endforeach()
+endif()
 
 # Outside pip, the module lands beside the package's source: PYTHONPATH=bindings imports it.
 # The generator expression keeps Visual Studio from adding a folder for the configuration.

@@ -12,13 +12,14 @@ BUILDS = ROOT / "build" / "portability"
 CMAKE_OPTIONS = ("-DCMAKE_BUILD_TYPE=Debug", "-DCMAKE_CXX_FLAGS_DEBUG=-O0 -Werror")
 
 
-def run(*command, status=0, **variables):
+def run(*command, status=0, cwd=None, **variables):
     """The command's output. It does not see the checkout's own clarray or a chosen device."""
     hidden = ("PYTHONPATH", "CLARRAY_DEVICE", "LD_LIBRARY_PATH", "CMAKE_ARGS")
     inherited = {name: value for name, value in os.environ.items() if name not in hidden}
     process = subprocess.run(
         list(map(str, command)),
         env=inherited | {name: str(value) for name, value in variables.items()},
+        cwd=cwd,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

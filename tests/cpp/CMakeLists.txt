@@ -18,11 +18,15 @@ endforeach()
 
 target_sources(dialect_tests PRIVATE ../fuzz/inputs.cpp)
 
-add_executable(raw_kernels_example ${PROJECT_SOURCE_DIR}/examples/raw_kernels.cpp)
-target_link_libraries(raw_kernels_example PRIVATE clarray::clarray)
-add_test(NAME raw_kernels_example COMMAND raw_kernels_example)
-set_tests_properties(raw_kernels_example PROPERTIES
-                     PASS_REGULAR_EXPRESSION "scaled: 10, multiplied: 40")
+function(add_example name source expected_output)
+  add_executable(${name} ${PROJECT_SOURCE_DIR}/examples/${source})
+  target_link_libraries(${name} PRIVATE clarray::clarray)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES PASS_REGULAR_EXPRESSION "${expected_output}")
+endfunction()
+
+add_example(raw_kernels_example raw_kernels.cpp "scaled: 10, multiplied: 40")
+add_example(training_example train_in_cpp/train.cpp "accuracy (1.0|0.9[5-9])")
 
 # A product's kernel takes seconds to compile, so the runs below take tests that share a few. With
 # PRODUCT_GRID=1, as in tests/drivers, the Product* tests take every case.

@@ -1,3 +1,4 @@
+// The array, a handle to a view of device memory, and the operand, which is an array or a scalar.
 #pragma once
 
 #include <memory>

@@ -1,3 +1,4 @@
+// Short lists of integers: shapes, strides and axes.
 #pragma once
 
 #include <algorithm>

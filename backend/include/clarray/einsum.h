@@ -1,3 +1,4 @@
+// Sums of products over labelled axes, as NumPy's einsum.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,4 @@
+// The dtype of a result, by NumPy 2's rules.
 #pragma once
 
 #include <vector>

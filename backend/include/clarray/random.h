@@ -1,3 +1,4 @@
+// Random numbers from NumPy's distributions.
 #pragma once
 
 #include <cstdint>

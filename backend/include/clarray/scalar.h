@@ -1,3 +1,4 @@
+// A number on the host, as an operand of an op.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Dropout, whose mask is made again from a seed instead of being stored.
 #pragma once
 
 #include <cstdint>

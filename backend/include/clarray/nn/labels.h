@@ -1,3 +1,4 @@
+// Class labels that are checked on the device.
 #pragma once
 
 #include <optional>
