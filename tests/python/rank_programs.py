@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import threading
 import warnings
 from types import SimpleNamespace
 
@@ -63,18 +64,18 @@ def double_buffer():
 
 def normalize_over_all_ranks():
     expected = parallel.trained_alone(parallel.Network(L.BatchNormalization(16)))
-    for name in "pure_nccl", "flat":
+    for name, on_host in ("pure_nccl", 1), ("flat", None):
         comm = chainermn.create_communicator(name)
         model = parallel.Network(chainermn.links.MultiNodeBatchNormalization(16, comm))
-        parallel.train(updater_of(comm, model))
+        parallel.train(updater_of(comm, model, device=-1 if comm.rank == on_host else 0))
         parallel.assert_same_parameters(model, expected, 1e-5)
         means = model.normalization.avg_mean
-        assert_allclose(means.get(), expected.normalization.avg_mean.get(), 0, 1e-5)
+        before = clarray.asnumpy(means).copy()
+        assert_allclose(before, expected.normalization.avg_mean.get(), 0, 1e-5)
 
-        before = means.get()
         means += comm.rank
         chainermn.extensions.AllreducePersistent(model, comm)()
-        assert_allclose(means.get(), before + (comm.size - 1) / 2, 0, 1e-6)
+        assert_allclose(clarray.asnumpy(means), before + (comm.size - 1) / 2, 0, 1e-6)
 
 
 def evaluate():
@@ -108,7 +109,7 @@ def capture():
             parallel.train(updater, 12)
         parallel.assert_same_parameters(*models, tolerance=0)
         assert (updater.report().replays > 0) == is_replayed
-        assert any("other processes" in str(w.message) for w in caught) != is_replayed
+        assert any("eagerly" in str(w.message) for w in caught) != is_replayed
 
 
 def average_over_buckets():
@@ -145,13 +146,13 @@ def average_odd_gradients():
     link.p3.grad = clarray.full(4, comm.size, "float32") if comm.rank == 0 else None
     link.p4.grad = None
     link.p5.grad = clarray.array([1 + 2.0**-40])
-    with pytest.raises(ValueError, match="models differ .* gradients"):
+    with pytest.raises(ValueError, match="differ in their gradients"):
         comm.multi_node_mean_grad(link)
     comm.multi_node_mean_grad(link, zero_fill=True)
     middle = (comm.size - 1) / 2
     expected = [[value] * 4 for value in (middle, middle, middle, 1, 0)] + [[1 + 2.0**-40]]
     assert [parameter.grad.tolist() for parameter in link.params()] == expected
-    with pytest.raises(ValueError, match="models differ .* parameters"):
+    with pytest.raises(ValueError, match="differ in their parameters"):
         comm.bcast_data(link_of(clarray.zeros(comm.rank + 1, "float32")))
 
     comm = chainermn.create_communicator(allreduce_grad_dtype="float16")
@@ -203,20 +204,25 @@ def kill_self():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
-FAILURES = {"raise": lambda: 1 / 0, "exit": lambda: sys.exit("no data"), "kill": kill_self}
+def exit_beside_a_thread():
+    threading.Thread(target=threading.Event().wait).start()
+    sys.exit("no data")
 
 
-def checkpoint(folder, failure=None):
-    """Rank 1 fails after the fifth step. With no failure, this must resume from the fourth."""
-    comm, model = chainermn.create_communicator(), parallel.Network()
+FAILURES = {"raise": lambda: 1 / 0, "exit": exit_beside_a_thread, "kill": kill_self}
+
+
+def checkpoint(folder, step, failure=None):
+    """Rank 1 fails after an odd step. With no failure, this must resume from the step before."""
+    comm, model, step = chainermn.create_communicator(), parallel.Network(), int(step)
     updater = updater_of(comm, model)
     trainer = chainer.training.Trainer(updater, (9, "iteration"), folder)
     checkpointer = chainermn.create_multi_node_checkpointer("run", comm)
     trainer.extend(checkpointer, trigger=(2, "iteration"))
     if failure and comm.rank == 1:
-        trainer.extend(lambda _: FAILURES[failure](), trigger=lambda _: updater.iteration == 5)
+        trainer.extend(lambda _: FAILURES[failure](), trigger=lambda _: updater.iteration == step)
     checkpointer.maybe_load(trainer)
-    assert updater.iteration == (0 if failure else 4)
+    assert updater.iteration == (0 if failure else step - 1)
     trainer.run()
     parallel.assert_same_parameters(model, parallel.trained_alone(steps=9))
 

@@ -52,20 +52,32 @@ def test_pieces_pass_through_pinned_memory(ranks):
 
 
 @pytest.mark.parametrize(
-    "failure, run, status, message",
+    "failure, step, run, message",
     [
-        ("raise", RUN, 1, "ZeroDivisionError"),
-        ("raise", (), 1, "Rank 1 failed"),
-        ("exit", RUN, 1, "no data"),
-        ("kill", RUN, 137, "signal 9"),
+        ("raise", 9, RUN, "ZeroDivisionError"),
+        ("raise", 5, (), "Rank 1 failed"),
+        ("exit", 5, RUN, "no data"),
+        ("kill", 5, RUN, "signal 9"),
     ],
 )
 def test_a_failed_rank_ends_the_job_and_its_checkpoint_resumes(
-    tmp_path, failure, run, status, message
+    tmp_path, failure, step, run, message
 ):
-    assert message in mpiexec(2, "checkpoint", tmp_path, failure, run=run, status=status).stderr
-    mpiexec(2, "checkpoint", tmp_path)
+    program, status = ("checkpoint", tmp_path, str(step)), 137 if failure == "kill" else 1
+    assert message in mpiexec(2, *program, failure, run=run, status=status).stderr
+    mpiexec(2, *program)
     assert not list(tmp_path.glob("run.*"))
+
+
+@pytest.mark.parametrize("program", [["link.py"], ["-m", "folder.script"]])
+def test_a_rank_starts_and_ends_as_any_program_does(tmp_path, program):
+    code = "import sys; print(__name__, __file__, sys.argv[1:], sys.path); sys.exit(3)"
+    (tmp_path / "link.py").symlink_to(write(tmp_path / "folder" / "script.py", code))
+    alone, as_rank = (
+        python(*RUN, *program, "-m", "é", cwd=tmp_path, status=3, PMI_RANK=rank).stdout
+        for rank in (None, 0)
+    )
+    assert as_rank == alone
 
 
 @pytest.fixture

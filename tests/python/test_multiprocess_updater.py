@@ -10,7 +10,7 @@ from several_devices import two_devices
 from simulator import slow
 
 PROGRAM = """
-import multiprocessing, os, signal, sys
+import multiprocessing, os, signal, sys, threading, pytest
 from parallel_model import *
 
 def updater_of(model, devices=(0, 1)):
@@ -83,6 +83,40 @@ def test_a_workers_error_ends_the_run(run):
     errors = run(TRAINER.format("divide_by_zero"), status=1).stderr
     assert "ZeroDivisionError" in errors
     assert "the worker on @cupy:1 ended with exit code 1" in errors.splitlines()[-1]
+
+
+def test_a_thread_does_not_keep_a_failed_worker(run):
+    code = """
+        clarray.chainer._workers._GRACE_SECONDS = 1
+        def fail():
+            threading.Thread(target=threading.Event().wait).start()
+            divide_by_zero()
+        train(updater_of(Failing(fail)))
+    """
+    assert "a worker has stopped" in run(code, status=1).stderr.splitlines()[-1]
+
+
+def test_a_failure_after_the_last_step_is_raised_by_finalize(run):
+    code = """
+        module = chainer.training.updaters.multiprocess_parallel_updater
+        module.scatter_params = lambda *_: divide_by_zero()
+        updater = updater_of(Network())
+        with pytest.raises(RuntimeError, match="exit code 1"):
+            train(updater, steps=1)
+        with pytest.raises(RuntimeError, match="make a new updater"):
+            updater.update()
+    """
+    assert "ZeroDivisionError" in run(code).stderr
+
+
+def test_a_parameter_with_no_shape_is_refused(run):
+    code = """
+        model = Network()
+        with model.init_scope():
+            model.lazy = L.Linear(None, 2)
+        train(updater_of(model))
+    """
+    assert "/lazy/W has no shape" in run(code, status=1).stderr.splitlines()[-1]
 
 
 def test_a_killed_worker_ends_the_run(run):

@@ -1,7 +1,6 @@
 """Run an unmodified CuPy or Chainer program on OpenCL."""
 
 import argparse
-import importlib.util
 import os
 import platform
 import re
@@ -76,9 +75,8 @@ def _interpreter_options() -> list[str]:
 
 
 def _program_options(is_module: bool) -> list[str]:
-    """Under mpiexec, mpi4py's runner ends the job when one rank fails or exits with an error."""
-    if any(name in os.environ for name in _MPI_VARIABLES) and importlib.util.find_spec("mpi4py"):
-        return ["-m", "mpi4py", "-m"] if is_module else ["-m", "mpi4py"]
+    if any(name in os.environ for name in _MPI_VARIABLES):
+        return [str(_STARTUP_FOLDER / "run_rank.py"), *(["-m"] if is_module else [])]
     return ["-m" if is_module else "--"]
 
 

@@ -40,8 +40,7 @@ def average(comm: Any, arrays: Sequence[Array], dtype: DTypeLike | None = None) 
 def _average_halves(comm: Any, parts: list[Array]) -> None:
     """MPI cannot add float16, so each rank collects a share of every piece and adds on its device.
 
-    As many bytes travel as in a ring. The sum is in float32, so it is rounded once and cannot
-    overflow.
+    As many bytes travel as in a ring. The sum is in float32, so it cannot overflow.
     """
     size, longest_share = sum(part.size for part in parts), _buckets.PIECE_BYTES // 2 // comm.size
     pieces = -(-size // (longest_share * comm.size))

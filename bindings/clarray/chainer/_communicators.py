@@ -12,13 +12,10 @@ from clarray import _core
 from clarray.chainer import _collectives, _messages
 
 
-def _require_same(comm: Any, what: str, description: object) -> None:
+def _require_same(comm: Any, layout: object, problem: str) -> None:
     """MPI would hang, or add unrelated numbers."""
-    if not _collectives.is_same_everywhere(comm, description):
-        raise ValueError(
-            f"the ranks' models differ in the number, shapes or dtypes of their {what}; "
-            "build the same model on each, and keep zero_fill on"
-        )
+    if not _collectives.is_same_everywhere(comm, layout):
+        raise ValueError(f"the ranks differ in {problem}")
 
 
 def _mean_grad(self: Any, comm: Any, model: Any, zero_fill: bool, dtype: DTypeLike | None) -> None:
@@ -33,7 +30,12 @@ def _mean_grad(self: Any, comm: Any, model: Any, zero_fill: bool, dtype: DTypeLi
             parameter.grad = parameter.grad.copy("C")
         gradients.append(parameter.grad)
         layout.append((n, parameter.shape, parameter.dtype.char))
-    _require_same(comm, "gradients", (layout, dtype))
+    _require_same(
+        comm,
+        (layout, dtype),
+        "their gradients, or in the dtype that they send; "
+        "give each the same model and allreduce_grad_dtype, and keep zero_fill on",
+    )
     _collectives.average(comm, gradients, dtype)
     if chainer.is_debug():
         for gradient in gradients:
@@ -43,7 +45,8 @@ def _mean_grad(self: Any, comm: Any, model: Any, zero_fill: bool, dtype: DTypeLi
 def _bcast_data(self: Any, model: Any) -> None:
     arrays = [parameter.array for _, parameter in sorted(model.namedparams())]
     arrays = [array for array in arrays if array is not None]
-    _require_same(self.mpi_comm, "parameters", [(a.shape, a.dtype.char) for a in arrays])
+    layout = [(array.shape, array.dtype.char) for array in arrays]
+    _require_same(self.mpi_comm, layout, "their parameters; give each the same model")
     _collectives.broadcast(self.mpi_comm, arrays)
 
 
@@ -132,11 +135,5 @@ def adapt_pure_nccl(module: ModuleType) -> None:
         dtype = chainer.get_dtype() if asked is None else asked
         _mean_grad(self, self.mpi_comm, model, zero_fill, dtype)
 
-    def mean(
-        self: Any, sendbuf: Any, recvbuf: Any, n_elems: int, dtype: DTypeLike, stream: object = None
-    ) -> None:
-        _mean(self, sendbuf.array(n_elems, dtype=dtype), recvbuf.array(n_elems, dtype=dtype))
-
     module.PureNcclCommunicator._multi_node_mean_grad_async = mean_grad
-    module.PureNcclCommunicator._multi_node_mean_nccl = mean
     module.PureNcclCommunicator.bcast_data = _bcast_data

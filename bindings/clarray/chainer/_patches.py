@@ -83,14 +83,24 @@ def _excuse_from_nccl(module: ModuleType) -> None:
     vars(module).update(_available=True, get_version=lambda: 2302, get_build_version=lambda: 2302)
 
 
+def _normalize_over_mpi(module: ModuleType) -> None:
+    vars(module)["_NcclImpl"] = module._MpiImpl
+
+
 def _keep_checkpoints_of_a_failure(module: ModuleType) -> None:
     """A trainer finalises its extensions after an exception too, and this one deletes its files."""
     delete = module._MultiNodeCheckpointer.finalize
-    module._MultiNodeCheckpointer.finalize = lambda self: None if sys.exception() else delete(self)
+
+    def finalize(self: Any) -> None:
+        if sys.exception() is None:
+            self.comm.allreduce_obj(0)  # a rank that has failed ends the job instead of joining in
+            delete(self)
+
+    module._MultiNodeCheckpointer.finalize = finalize
 
 
 def _convert_arrays_of_one_element(module: ModuleType, execute: Execute) -> None:
-    """Since NumPy 2.4, `int` takes no array that has axes."""
+    """It calls `int` on an array of shape (1,), which NumPy now refuses, so it gets its own."""
     vars(module)["int"] = lambda value: int(numpy.asarray(value).item())
     execute(module)
 
@@ -99,7 +109,7 @@ def _aggregate_without_chainerx(module: ModuleType, execute: Execute) -> None:
     """It brings a reported variable to the host by way of ChainerX, which is not built."""
     execute(module)
     summarize, variable_class = module.ObservationAggregator.compute_summary, module.Variable
-    vars(module)["Variable"] = ()  # of which nothing is an instance
+    vars(module)["Variable"] = ()  # so that its own `isinstance` passes the variable by
 
     def compute_summary(self: Any, trainer: Any) -> Any:
         value = trainer.observation.get(self.original_key)
@@ -207,6 +217,7 @@ PATCHES: dict[str, Patch] = {
     },
     "chainermn.extensions.checkpoint": _on_clarray(_keep_checkpoints_of_a_failure),
     "chainermn.extensions.observation_aggregator": _aggregate_without_chainerx,
+    "chainermn.functions.batch_normalization": _on_clarray(_normalize_over_mpi),
     "chainermn.iterators.multi_node_iterator": _convert_arrays_of_one_element,
     "chainermn.nccl": _on_clarray(_excuse_from_nccl),
 }

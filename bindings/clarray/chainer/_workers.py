@@ -15,55 +15,74 @@ import clarray
 from clarray.chainer import _buckets
 from clarray.cuda.memory import array_at
 
+# That a worker has to end by itself, once its pipe is closed.
+_GRACE_SECONDS = 10
+
+
+class _HungUp(Exception):
+    """The process at the other end of a pipe has closed it, or has ended."""
+
 
 class Line:
-    """One end of a pipe. If the other has gone, the master raises and a worker just ends."""
+    """One end of a pipe."""
 
     def __init__(self, connection: Any) -> None:
-        self.connection = connection
-        self.worker: Any = None  # at the other end, if this is the master's
+        self._connection = connection
+
+    def close(self) -> None:
+        self._connection.close()
 
     def keep_from_children(self) -> None:
         """A forked child's copy would keep the pipe open after this process has ended."""
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self.connection.close)
+            os.register_at_fork(after_in_child=self.close)
 
-    @contextlib.contextmanager
-    def _watching(self) -> Iterator[None]:
+    def _call(self, method: str, *arguments: object) -> Any:
         try:
-            yield
+            return getattr(self._connection, method)(*arguments)
         except (EOFError, OSError):
-            if self.worker is None:
-                raise SystemExit from None
-            self.connection.close()
-            self.worker.join()
-            raise RuntimeError(
-                f"the worker on {self.worker.device} ended with exit code {self.worker.exitcode}; "
-                "its error is above, if it had one"
-            ) from None
+            raise _HungUp from None
 
     def send(self, order: object) -> None:
-        with self._watching():
-            self.connection.send(order)
+        self._call("send", order)
 
     def recv(self) -> Any:
-        with self._watching():
-            return self.connection.recv()
+        return self._call("recv")
 
     def send_piece(self, piece: Any) -> None:
-        with self._watching():
-            self.connection.send_bytes(piece)
+        self._call("send_bytes", piece)
 
     def receive_piece(self, piece: Any) -> None:
-        with self._watching():
-            self.connection.recv_bytes_into(piece)
+        with contextlib.suppress(multiprocessing.BufferTooShort):
+            if self._call("recv_bytes_into", piece) == piece.nbytes:
+                return
+        raise ValueError("the workers' parameters differ in size from the master's")
 
 
 def _make_pipe() -> tuple[Line, Line]:
     masters, workers = map(Line, multiprocessing.Pipe())
     masters.keep_from_children()
-    atexit.register(masters.connection.close)  # before multiprocessing waits for the worker
     return masters, workers
+
+
+def _stop(lines: list[Line], workers: list[Any]) -> list[str]:
+    """Ends the workers, whatever they are waiting for, and describes those that had failed."""
+    while lines:
+        lines.pop().close()
+    failures = []
+    while workers:
+        worker = workers.pop()
+        worker.join(_GRACE_SECONDS)
+        if worker.exitcode:
+            failures.append(f"the worker on {worker.device} ended with exit code {worker.exitcode}")
+        worker.kill()
+        worker.join()
+    return failures
+
+
+def _failure(descriptions: list[str]) -> RuntimeError:
+    what = ", and ".join(descriptions) or "a worker has stopped"
+    return RuntimeError(f"{what}; its error is above, if it had one")
 
 
 class _Communicator:
@@ -98,11 +117,17 @@ class _Communicator:
 
 def _arrays_of(link: Any, attribute: str) -> list[Any]:
     """Each parameter's data or gradient. One that has no gradient is given zeros."""
-    parameters = [p for _, p in sorted(link.namedparams()) if p.array is not None and p.size]
-    for parameter in parameters:
+    arrays = []
+    for name, parameter in sorted(link.namedparams()):
+        if parameter.array is None:
+            raise ValueError(
+                f"the parameter {name} has no shape after a step, so the processes may not agree "
+                "on it; give its link an input size"
+            )
         if getattr(parameter, attribute) is None:
             setattr(parameter, attribute, clarray.zeros_like(parameter.array))
-    return [getattr(parameter, attribute) for parameter in parameters]
+        arrays.append(getattr(parameter, attribute))
+    return arrays
 
 
 def _gather(link: Any, attribute: str) -> Any:
@@ -118,24 +143,75 @@ def _scatter(link: Any, flat: Any, attribute: str) -> None:
         _buckets.unpack(flat, parts)
 
 
-def _extend(owner: type, name: str) -> Callable[[Callable[[Any], None]], None]:
-    """Has the decorated function run after a method."""
+def _around(owner: type, name: str) -> Callable[[Callable[[Any], Iterator[None]]], None]:
+    """Has the method run at the `yield` of the decorated generator."""
 
-    def extend(sequel: Callable[[Any], None]) -> None:
-        method = getattr(owner, name)
+    def surround(generator: Callable[[Any], Iterator[None]]) -> None:
+        method, context = getattr(owner, name), contextlib.contextmanager(generator)
 
         @functools.wraps(method)
-        def both(self: Any) -> None:
-            method(self)
-            sequel(self)
+        def surrounded(self: Any) -> None:
+            with context(self):
+                method(self)
 
-        setattr(owner, name, both)
+        setattr(owner, name, surrounded)
 
-    return extend
+    return surround
+
+
+def _adapt_worker(worker_class: type) -> None:
+    @_around(worker_class, "start")
+    def leave_the_pipe_to_the_worker(self: Any) -> Iterator[None]:
+        yield
+        self.pipe.close()
+
+    @_around(worker_class, "setup")
+    def connect(self: Any) -> Iterator[None]:
+        yield
+        self.comm.lines = [self.pipe]
+
+    @_around(worker_class, "run")
+    def end_with_the_master(self: Any) -> Iterator[None]:
+        self.pipe.keep_from_children()
+        with contextlib.closing(self.pipe), contextlib.suppress(_HungUp):
+            yield
+        self.device.device.synchronize()  # raises what its last kernels found
+
+
+def _adapt_master(updater_class: type) -> None:
+    @_around(updater_class, "setup_workers")
+    def connect(self: Any) -> Iterator[None]:
+        is_first = not self._initialized
+        yield
+        if is_first and self.comm is not None:
+            self.comm.lines = self._pipes
+            atexit.register(_stop, self._pipes, self._workers)  # before multiprocessing joins them
+
+    @_around(updater_class, "update_core")
+    def stop_at_a_failure(self: Any) -> Iterator[None]:
+        if self._initialized and len(self._workers) < len(self._devices) - 1:
+            raise RuntimeError(
+                "the workers have ended, with an error or `finalize`; make a new updater"
+            )
+        try:
+            yield
+        except _HungUp:
+            raise _failure(_stop(self._pipes, self._workers)) from None
+        except BaseException:
+            _stop(self._pipes, self._workers)  # they are in the middle of a step
+            raise
+
+    @_around(updater_class, "finalize")
+    def report_failures(self: Any) -> Iterator[None]:
+        failures = _stop(self._pipes, self._workers)
+        yield
+        if failures:
+            raise _failure(failures)
 
 
 def adapt(module: ModuleType) -> None:
-    updater_class, worker_class = module.MultiprocessParallelUpdater, module._Worker
+    _adapt_master(module.MultiprocessParallelUpdater)
+    _adapt_worker(module._Worker)
     vars(module).update(
         _available=True,
         _gather=_gather,
@@ -148,24 +224,3 @@ def adapt(module: ModuleType) -> None:
             Pipe=_make_pipe, get_start_method=multiprocessing.get_start_method
         ),
     )
-
-    @_extend(worker_class, "start")
-    def leave_the_pipe_to_the_worker(self: Any) -> None:
-        self.pipe.connection.close()
-
-    @_extend(worker_class, "setup")
-    def connect_to_master(self: Any) -> None:
-        self.pipe.keep_from_children()
-        self.comm.lines = [self.pipe]
-
-    def send_message(self: Any, order: tuple[str, object]) -> None:
-        for line, worker in zip(self._pipes, self._workers, strict=True):
-            line.worker = worker
-            if order[0] == "finalize":
-                line.connection.close()  # after a failure, a worker may not be waiting for orders
-            else:
-                line.send(order)
-        if self.comm is not None:
-            self.comm.lines = self._pipes
-
-    updater_class._send_message = send_message
