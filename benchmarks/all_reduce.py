@@ -69,9 +69,6 @@ def main() -> None:
     seconds = median_seconds(
         {
             "bare MPI": lambda: WORLD.Allreduce(MPI.IN_PLACE, on_host),
-            "bare MPI in pieces": lambda: _buckets.relay(
-                on_host, lambda piece: WORLD.Allreduce(MPI.IN_PLACE, piece)
-            ),
             "round trip": lambda: _buckets.relay(on_device, lambda piece: None),
             "clarray": lambda: singles.multi_node_mean_grad(model),
             "clarray, float16": lambda: halves.multi_node_mean_grad(model),

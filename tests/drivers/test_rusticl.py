@@ -18,6 +18,7 @@ def test_ops(language):
 
 
 def test_beside_a_device_of_another_platform():
-    """The next device after it is PoCL's."""
+    """The next device after it is PoCL's. What is left out needs the simulator or float64."""
     files = "test_several_devices.py", "test_multiprocess_updater.py", "test_chainermn.py"
-    run_python(*files, RUSTICL_ENABLE="llvmpipe", CLARRAY_DEVICE="llvmpipe")
+    selection = "not radeon and not pinned and not odd_gradients"
+    run_python(*files, "-k", selection, RUSTICL_ENABLE="llvmpipe", CLARRAY_DEVICE="llvmpipe")

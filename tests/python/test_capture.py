@@ -15,6 +15,7 @@ from numpy.testing import assert_array_equal
 import clarray as cp
 from clarray._util import PerformanceWarning
 from python_process import run_code
+from samples import DEVICE
 from tuning_files import CLBLAST, entry, tuned
 
 CALLS = 10
@@ -94,6 +95,7 @@ def test_a_replay_gives_the_functions_bits(name):
     assert_replays(FUNCTIONS[name], lambda n: [noise(n, 4, 6)])
 
 
+@pytest.mark.skipif(DEVICE["max_work_group_size"] < 64, reason="CLBlast's tile does not fit")
 def test_a_replay_of_products_on_clblast(tmp_path):
     code = """
         import numpy, clarray

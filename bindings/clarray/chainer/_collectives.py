@@ -1,7 +1,8 @@
 """Means and broadcasts of many arrays at once, in place, over an mpi4py communicator."""
 
+import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy
@@ -10,6 +11,25 @@ from numpy.typing import DTypeLike
 
 from clarray.chainer import _buckets
 from clarray.chainer._buckets import Array
+
+# Of one MPI call's data, for each rank. Over TCP, a longer message holds up the handshake of the
+# one that crosses it, so the two directions take turns. Shorter ones add latency.
+_SHARE_BYTES = 128 << 10
+
+
+def _longest_share(comm: Any, itemsize: int) -> int:
+    return int(min(_SHARE_BYTES, _buckets.PIECE_BYTES // comm.size)) // itemsize
+
+
+def _exchange(bucket: Array, block_size: int, call: Callable[[Array], object]) -> None:
+    """Makes an MPI call on each block of a bucket, in place."""
+
+    def visit(piece: Array) -> None:
+        for start in range(0, piece.size, block_size):
+            call(piece[start : start + block_size])
+
+    blocks = _buckets.PIECE_BYTES // (block_size * bucket.itemsize)
+    _buckets.relay(bucket, visit, piece_size=blocks * block_size)
 
 
 def is_same_everywhere(comm: Any, description: object) -> bool:
@@ -32,25 +52,29 @@ def average(comm: Any, arrays: Sequence[Array], dtype: DTypeLike | None = None) 
                 if sent == "float16":
                     _average_halves(comm, parts)
                 else:
-                    bucket = _buckets.pack(parts, sent)
-                    _buckets.relay(bucket, lambda piece: comm.Allreduce(MPI.IN_PLACE, piece))
-                    _buckets.unpack(bucket, parts, 1 / comm.size)
+                    _average_by_mpi(comm, parts, sent)
+
+
+def _average_by_mpi(comm: Any, parts: list[Array], dtype: numpy.dtype[Any]) -> None:
+    bucket = _buckets.pack(parts, dtype)
+    block_size = _longest_share(comm, dtype.itemsize) * comm.size
+    _exchange(bucket, block_size, lambda block: comm.Allreduce(MPI.IN_PLACE, block))
+    _buckets.unpack(bucket, parts, 1 / comm.size)
 
 
 def _average_halves(comm: Any, parts: list[Array]) -> None:
-    """MPI cannot add float16, so each rank collects a share of every piece and adds on its device.
+    """MPI cannot add float16, so each rank collects a share of every block and adds on its device.
 
     As many bytes travel as in a ring. The sum is in float32, so it cannot overflow.
     """
-    size, longest_share = sum(part.size for part in parts), _buckets.PIECE_BYTES // 2 // comm.size
-    pieces = -(-size // (longest_share * comm.size))
-    piece_size = -(-size // (pieces * comm.size)) * comm.size
-    bucket = _buckets.pack(parts, "float16", multiple=piece_size)
-    bits = bucket.view("uint16")
-    _buckets.relay(bits, lambda piece: comm.Alltoall(piece.copy(), piece), piece_size=piece_size)
-    shares = bucket.reshape(-1, comm.size, piece_size // comm.size)
+    size = sum(part.size for part in parts)
+    blocks = math.ceil(size / (_longest_share(comm, 2) * comm.size))
+    share = math.ceil(size / (blocks * comm.size))
+    bucket = _buckets.pack(parts, "float16", multiple=share * comm.size)
+    bits, shares = bucket.view("uint16"), bucket.reshape(-1, comm.size, share)
+    _exchange(bits, share * comm.size, lambda block: comm.Alltoall(block.copy(), block))
     shares[:, comm.rank] = shares.mean(axis=1, dtype="float32")
-    _buckets.relay(bits, lambda piece: comm.Allgather(MPI.IN_PLACE, piece), piece_size=piece_size)
+    _exchange(bits, share * comm.size, lambda block: comm.Allgather(MPI.IN_PLACE, block))
     _buckets.unpack(bucket, parts)
 
 
