@@ -32,6 +32,9 @@ if(SKBUILD)
     string(REGEX REPLACE ".*/([^/]+)/copyright" "\\1" package "${licence}")
     install(FILES "${licence}" DESTINATION "${SKBUILD_METADATA_DIR}/licenses/${package}")
   endforeach()
+  # Debian's file for CLBlast only points to this text.
+  install(FILES /usr/share/common-licenses/Apache-2.0 OPTIONAL
+          DESTINATION "${SKBUILD_METADATA_DIR}/licenses")
 endif()
 
 # Outside pip, the module lands beside the package's source: PYTHONPATH=bindings imports it.
