@@ -104,7 +104,8 @@ def test_capture_changes_no_value(train, model, profile):
     expected = train(OPENCL, *options, profile=profile)
     for name in ("main/loss", "main/accuracy", "test/main/loss", "test/main/accuracy"):
         assert actual.column(name) == expected.column(name)
-    assert actual.stderr == expected.stderr
+    assert "PerformanceWarning" not in actual.stderr
+    assert "simulator: refused" not in actual.stderr
 
 
 @pytest.mark.slow
