@@ -1,21 +1,35 @@
-"""The examples in docs/."""
+"""The Python examples in the README and in docs/."""
 
-import doctest
+import re
 from pathlib import Path
 
 import pytest
 
+from python_process import python, run_code
 from samples import needs_float64
+from several_devices import two_devices
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def examples_in(page):
+    text = page.read_text(encoding="utf-8")
+    return re.findall(r"^```(?:python|pycon)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+PAGES = [page for page in sorted((ROOT / "docs").glob("*.md")) if examples_in(page)]
 
 
 @needs_float64
-@pytest.mark.parametrize(
-    "page",
-    ["capture.md", "cupy.md", "fft.md", "fusion.md", "kernels.md", "nn.md", "raw-kernels.md"],
-)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_print_what_the_page_shows(page):
-    failed, attempted = doctest.testfile(str(DOCS / page), module_relative=False, encoding="utf-8")
-    assert attempted > 0
-    assert failed == 0
+    assert all(example.startswith(">>> ") for example in examples_in(page))
+    settings = two_devices() if page.name == "parallel.md" else {}
+    python("-X", "utf8", "-m", "doctest", page, **settings)
+
+
+def test_the_readme_prints_what_its_comment_shows():
+    (example,) = examples_in(ROOT / "README.md")
+    shown = re.search(r"print\(.*\)  # (.*)", example)[1]
+    printed = run_code(example, "import cupy; assert cupy is cp").stdout
+    assert printed == shown + "\n"

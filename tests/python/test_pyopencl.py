@@ -1,9 +1,7 @@
 """Contexts, queues and memory shared with PyOpenCL."""
 
-import doctest
 import threading
 import weakref
-from pathlib import Path
 
 import numpy
 import pytest
@@ -423,12 +421,6 @@ def test_host_memory_that_is_not_aligned_needs_a_copy(queue):
     with pytest.raises(ValueError, match="multiple of 128"):
         from_pyopencl(array)
     assert_same(from_pyopencl(array, copy=None), counting(4))
-
-
-def test_the_examples_print_what_the_page_shows():
-    page = Path(__file__).resolve().parents[2] / "docs" / "exchange.md"
-    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
-    assert (failed, attempted > 0) == (0, True)
 
 
 def test_working_in_their_context_and_queue_and_ending_with_memory_shared():
