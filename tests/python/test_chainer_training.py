@@ -3,6 +3,7 @@
 import functools
 import gzip
 import json
+import re
 import struct
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,6 +50,10 @@ class Training:
 
     def column(self, name):
         return [entry[name] for entry in self.log if name in entry]
+
+    def messages(self):
+        """Standard error, less the count of warnings that PoCL prints at a cold compile."""
+        return re.sub(r"(?m)^\d+ warnings? generated\.\n", "", self.stderr)
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +109,7 @@ def test_capture_changes_no_value(train, model, profile):
     expected = train(OPENCL, *options, profile=profile)
     for name in ("main/loss", "main/accuracy", "test/main/loss", "test/main/accuracy"):
         assert actual.column(name) == expected.column(name)
+    assert actual.messages() == expected.messages()
     assert "PerformanceWarning" not in actual.stderr
     assert "simulator: refused" not in actual.stderr
 
