@@ -48,7 +48,7 @@ def flat_views(arrays: Sequence[Array]) -> Iterator[list[Array]]:
             array[...] = copy
 
 
-def divide(flats: Sequence[Array], dtype: DTypeLike) -> Iterator[list[Array]]:
+def _cut(flats: Sequence[Array], dtype: DTypeLike) -> Iterator[list[Array]]:
     """The parts of each bucket of `dtype`. An array may begin in one and end in another."""
     capacity = room = BUCKET_BYTES // numpy.dtype(dtype).itemsize
     parts: list[Array] = []
@@ -61,6 +61,18 @@ def divide(flats: Sequence[Array], dtype: DTypeLike) -> Iterator[list[Array]]:
             room -= rest.size
     if parts:
         yield parts
+
+
+def divide(
+    flats: Sequence[Array], sent_as: Callable[[Array], DTypeLike]
+) -> Iterator[tuple[list[Array], numpy.dtype[Any]]]:
+    """The parts and dtype of each bucket. Arrays that are sent as one dtype share buckets."""
+    groups: dict[numpy.dtype[Any], list[Array]] = {}
+    for flat in flats:
+        groups.setdefault(numpy.dtype(sent_as(flat)), []).append(flat)
+    for dtype, group in groups.items():
+        for parts in _cut(group, dtype):
+            yield parts, dtype
 
 
 def pack(parts: Sequence[Array], dtype: DTypeLike, multiple: int = 1) -> Array:

@@ -42,17 +42,16 @@ def is_same_everywhere(comm: Any, description: object) -> bool:
 
 def average(comm: Any, arrays: Sequence[Array], dtype: DTypeLike | None = None) -> None:
     """They travel as `dtype`, or else each as its own, but float16 as float32."""
+
+    def sent_as(flat: Array) -> DTypeLike:
+        return numpy.promote_types(flat.dtype, "float32") if dtype is None else dtype
+
     with _buckets.flat_views(arrays) as flats:
-        groups: dict[numpy.dtype[Any], list[Array]] = {}
-        for flat in flats:
-            sent = numpy.promote_types(flat.dtype, "float32") if dtype is None else dtype
-            groups.setdefault(numpy.dtype(sent), []).append(flat)
-        for sent, group in groups.items():
-            for parts in _buckets.divide(group, sent):
-                if sent == "float16":
-                    _average_halves(comm, parts)
-                else:
-                    _average_by_mpi(comm, parts, sent)
+        for parts, sent in _buckets.divide(flats, sent_as):
+            if sent == "float16":
+                _average_halves(comm, parts)
+            else:
+                _average_by_mpi(comm, parts, sent)
 
 
 def _average_by_mpi(comm: Any, parts: list[Array], dtype: numpy.dtype[Any]) -> None:
@@ -85,11 +84,10 @@ def broadcast(comm: Any, arrays: Sequence[Array]) -> None:
         comm.Bcast(piece.view("uint8"))
 
     with _buckets.flat_views(arrays) as flats:
-        for dtype in dict.fromkeys(flat.dtype for flat in flats):
-            for parts in _buckets.divide([flat for flat in flats if flat.dtype == dtype], dtype):
-                if comm.rank == 0:
-                    _buckets.relay(_buckets.pack(parts, dtype), exchange, writes=False)
-                else:
-                    bucket = _buckets.empty_beside(parts, sum(part.size for part in parts), dtype)
-                    _buckets.relay(bucket, exchange, reads=False)
-                    _buckets.unpack(bucket, parts)
+        for parts, dtype in _buckets.divide(flats, lambda flat: flat.dtype):
+            if comm.rank == 0:
+                _buckets.relay(_buckets.pack(parts, dtype), exchange, writes=False)
+            else:
+                bucket = _buckets.empty_beside(parts, sum(part.size for part in parts), dtype)
+                _buckets.relay(bucket, exchange, reads=False)
+                _buckets.unpack(bucket, parts)
