@@ -9,6 +9,8 @@ from typing import Any, Literal
 Op = Callable[..., Any]
 Shape = tuple[int, ...]
 
+STRIDED = ", strided"  # ends the name of a case that is another with strided inputs
+
 
 @dataclass(frozen=True)
 class Input:
@@ -18,6 +20,8 @@ class Input:
     values: Literal["normal", "positive", "labels"] = "normal"
     classes: int = 0
     on_host: bool = False
+    prepare: Callable[[Any], Any] | None = None  # makes other values of those, on the host
+    strided: bool = False  # a view of every second element along the last axis
 
 
 @dataclass(frozen=True)
@@ -39,10 +43,13 @@ class Case:
     reference: Op | None = None  # for an op that NumPy cannot run
     exact: bool = False
     in_norm: bool = False  # the error is bounded as a whole, and not in each element
+    widened: bool = True  # the reference is computed in float64; only a brisk suite may decline
     undefined: bool = False  # the result has only a shape and a dtype to check
     kept: bool = False  # timed in a loop that keeps every result and never flushes
     short: bool = False  # part of the short form
     flops: int = 0
+    uses_blas: bool = False  # as any case with `flops` does
+    work: float = 0  # what the time should be proportional to, from one size to another
 
     @property
     def elements(self) -> int:
@@ -59,6 +66,7 @@ class Row:
     dtype: str
     shapes: list[list[int]]
     flops: int = 0
+    work: float = 0
     bytes: int = 0  # at the floor: each input read once and each result written once
     seconds: dict[str, float] = field(default_factory=dict)  # the median for a call
     rounds: dict[str, list[float]] = field(default_factory=dict)
@@ -75,7 +83,7 @@ class Row:
     @classmethod
     def of(cls, case: Case) -> "Row":
         shapes = [list(operand.shape) for operand in case.inputs]
-        return cls(case.name, case.kind, case.size, case.dtype, shapes, case.flops)
+        return cls(case.name, case.kind, case.size, case.dtype, shapes, case.flops, case.work)
 
     @property
     def label(self) -> str:
@@ -119,6 +127,9 @@ class Suite:
     fixed_sizes: bool = False  # they are part of the suite's definition
     baseline: str = ""  # a case that no filter removes
     in_processes: bool = False  # see training/processes.py
+    # For thousands of cases: it runs only if named, checks samples (sampling.py), times a slow
+    # call once, and on a GPU is rehearsed in several processes (rehearsal.py).
+    brisk: bool = False
     without: tuple[str, ...] = ("clblast",)  # libraries that take no part
     # For each library: the source of inputs, two sets of operands, and temporaries.
     bytes_for_an_element: int = 80

@@ -30,11 +30,12 @@ class WrongResult(Exception):
 class Reference:
     def __init__(self, case: Case, operands: list[Any]) -> None:
         self._case = case
+        self.bytes_read = sum(operand.nbytes for operand in operands)
         split = case.split
         self._axes = split if isinstance(split, tuple) else (split,) * len(operands)
         # Operands that every band uses whole are converted once.
         self._operands = [
-            _widen(operand) if axis is None else operand
+            widen(operand) if axis is None else operand
             for operand, axis in zip(operands, self._axes, strict=True)
         ]
         self._left_out = 0  # how much shorter a band is than the whole
@@ -67,36 +68,11 @@ class Reference:
             else:
                 parts.append(library.download(result, part))
         actual = numpy.stack(parts)
-        size = math.prod(shape)
-        self._compare(actual, numpy.stack(list(bands.values())), self._case.elements / size)
+        expected, size = numpy.stack(list(bands.values())), math.prod(shape)
+        if expected.dtype.kind == "f" and actual.dtype != self._case.dtype:
+            raise WrongResult(f"the result is {actual.dtype}, not {self._case.dtype}")
+        compare(self._case, actual, expected, self._case.elements / size)
         return size * int(actual.itemsize)
-
-    def _compare(self, actual: Any, expected: Any, terms: float) -> None:
-        dtype = self._case.dtype
-        is_float = expected.dtype.kind == "f"
-        if is_float and actual.dtype != dtype:
-            raise WrongResult(f"the result is {actual.dtype}, not {dtype}")
-        if self._case.undefined:
-            return
-        if self._case.in_norm:
-            error = numpy.linalg.norm(actual - expected) / numpy.linalg.norm(expected)
-            if not error <= TOLERANCES[dtype]:
-                raise WrongResult(f"the error is {error:.2g} in relative norm")
-            return
-        if is_float and not self._case.exact:
-            # The rounding of a long sum, whose terms are added in float32 at least.
-            summing = numpy.finfo(numpy.promote_types(dtype, "float32")).eps * math.sqrt(terms)
-            scale = abs(expected) + numpy.sqrt(numpy.square(expected).mean())
-            bound = max(TOLERANCES[dtype], summing) * scale + numpy.finfo(dtype).smallest_subnormal
-            right = abs(actual - expected) <= bound
-        else:
-            right = actual == expected
-        if not right.all():
-            first = right.argmin()
-            raise WrongResult(
-                f"{right.size - right.sum()} of {right.size} checked elements are wrong; "
-                f"got {actual.flat[first]:.7g}, expected {expected.flat[first]:.7g}"
-            )
 
     def _compute_bands(self) -> dict[int, tuple[Any, ...]]:
         """The expected results, by where their band starts."""
@@ -124,12 +100,39 @@ class Reference:
         for operand, axis in zip(self._operands, self._axes, strict=True):
             if axis is not None and operand.ndim >= -axis and operand.shape[axis] > 1:
                 operand = operand[(..., band, *[slice(None)] * (-axis - 1))]
-            operands.append(operand if axis is None else _widen(operand))
+            operands.append(operand if axis is None else widen(operand))
         op = self._case.reference or self._case.op
         return tuple(map(numpy.asarray, _as_tuple(op(numpy, *operands))))
 
 
-def _widen(operand: Any) -> Any:
+def compare(case: Case, actual: Any, expected: Any, terms: float) -> None:
+    """Raises WrongResult unless the values agree, where each may be a sum of `terms`."""
+    if case.undefined:
+        return
+    dtype, is_float = case.dtype, expected.dtype.kind in "fc"
+    if is_float and case.in_norm:
+        error = numpy.linalg.norm(actual - expected) / numpy.linalg.norm(expected)
+        if not error <= TOLERANCES[dtype]:
+            raise WrongResult(f"the error is {error:.2g} in relative norm")
+        return
+    if is_float and not case.exact:
+        # The rounding of a long sum, whose terms are added in float32 at least.
+        summing = numpy.finfo(numpy.promote_types(dtype, "float32")).eps * math.sqrt(terms)
+        magnitudes = abs(expected).astype("float64", copy=False)
+        scale = magnitudes + numpy.sqrt(numpy.square(magnitudes).mean())
+        bound = max(TOLERANCES[dtype], summing) * scale + numpy.finfo(dtype).smallest_subnormal
+        right = abs(actual - expected) <= bound
+    else:
+        right = actual == expected
+    if not right.all():
+        first = right.argmin()
+        raise WrongResult(
+            f"{right.size - right.sum()} of {right.size} checked elements are wrong; "
+            f"got {actual.flat[first]:.7g}, expected {expected.flat[first]:.7g}"
+        )
+
+
+def widen(operand: Any) -> Any:
     return operand.astype("float64") if operand.dtype.kind == "f" else operand
 
 

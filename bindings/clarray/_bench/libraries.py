@@ -20,6 +20,10 @@ CAPTURED, TF32, GRAPHS = "clarray-captured", "torch-tf32", "torch-graphs"
 TRAINING_MODES = {CAPTURED: "clarray", TF32: "torch", GRAPHS: "torch"}
 
 
+class Absent(Exception):
+    """A library has no such op."""
+
+
 def _nothing() -> None:
     pass
 
@@ -88,7 +92,8 @@ def _cupy() -> Library:
     cupy = importlib.import_module("cupy")
     if cupy is clarray:
         raise ImportError("`cupy` is an alias of clarray in this process")
-    return _like_cupy("cupy", cupy, cupy.cuda.runtime.getDeviceProperties(0)["name"].decode(), True)
+    device = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
+    return replace(_like_cupy("cupy", cupy, device, True), lacks=(NotImplementedError,))
 
 
 def _pyopencl() -> Library:

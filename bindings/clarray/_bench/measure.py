@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import math
 from collections.abc import Iterator
 
 import numpy
@@ -9,11 +10,15 @@ import numpy
 from clarray._bench.case import Case, Row
 from clarray._bench.checking import Reference, WrongResult
 from clarray._bench.inputs import CHECKED, TIMED, Inputs
-from clarray._bench.libraries import Library
+from clarray._bench.libraries import Absent, Library
+from clarray._bench.sampling import Samples
 from clarray._bench.timing import Loop, time_in_turn
 
 # A case, the row to fill in, and the libraries that run it.
 Job = tuple[Case, Row, list[Library]]
+
+# In a brisk suite, a call that takes longer is timed only once, as it is checked.
+SLOW_SECONDS = 0.05
 
 
 @contextlib.contextmanager
@@ -24,26 +29,52 @@ def noting_trouble(row: Row, library: Library) -> Iterator[None]:
     except WrongResult as error:
         row.outcomes[library.name], row.reasons[library.name] = "wrong", str(error)
     except Exception as error:
-        row.outcomes[library.name] = "absent" if isinstance(error, library.lacks) else "failed"
-        row.reasons[library.name] = f"{type(error).__name__}: {error}".splitlines()[0]
+        is_absent = isinstance(error, (Absent, *library.lacks))
+        row.outcomes[library.name] = "absent" if is_absent else "failed"
+        row.reasons[library.name] = _describe(error)
+
+
+def make_loop(case: Case, library: Library, inputs: Inputs, which: int) -> Loop:
+    op = case.variants.get(library.name) or case.op
+    call = functools.partial(op, library.xp, *inputs.on_device(case, which, library))
+    return Loop(library, call, case.kept)
 
 
 @numpy.errstate(all="ignore")  # an overflow shows as a wrong result
-def measure(case: Case, row: Row, libraries: list[Library], inputs: Inputs, seconds: float) -> None:
-    operands = inputs.on_host(case, CHECKED)
-    reference = Reference(case, operands)
-
-    def make_loop(library: Library, which: int) -> Loop:
-        op = case.variants.get(library.name) or case.op
-        call = functools.partial(op, library.xp, *inputs.on_device(case, which, library))
-        return Loop(library, call, case.kept)
+def measure(job: Job, inputs: Inputs, seconds: float, samples: Samples | None = None) -> None:
+    """Fills in the job's row. A brisk suite has `samples`."""
+    case, row, libraries = job
+    slow = SLOW_SECONDS if samples else math.inf
+    try:
+        reference = samples.of(case) if samples else Reference(case, inputs.on_host(case, CHECKED))
+    except Exception as error:
+        for library in libraries:
+            row.outcomes[library.name] = "skipped"
+            row.reasons[library.name] = f"the reference failed with {_describe(error)}"
+        return
 
     loops = []
     for library in libraries:
         with noting_trouble(row, library):
-            loop = make_loop(library, TIMED)
-            loop.warm_up()
-            written = reference.check(make_loop(library, CHECKED).run()[1], library)
-            row.bytes = row.bytes or written + sum(operand.nbytes for operand in operands)
-            loops.append(loop)
-    row.rounds = time_in_turn(loops, seconds, uses_blas=case.flops > 0)
+            timed, checked = (make_loop(case, library, inputs, it) for it in (TIMED, CHECKED))
+            timed.warm_up(slow)
+            once, result = checked.run()
+            written = reference.check(result, library)
+            del checked, result
+            row.bytes = row.bytes or written + reference.bytes_read
+            if once > slow:
+                row.rounds[library.name] = [once]
+            else:
+                loops.append(timed)
+
+    uses_blas = case.flops > 0 or (case.uses_blas and not all(it.on_gpu for it in libraries))
+    try:
+        row.rounds |= time_in_turn(loops, seconds, uses_blas)
+    except Exception:  # timing each alone shows whose it was
+        for loop in loops:
+            with noting_trouble(row, loop.library):
+                row.rounds |= time_in_turn([loop], seconds, uses_blas)
+
+
+def _describe(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}".splitlines()[0]

@@ -1,19 +1,22 @@
 """Chooses the cases and runs them, printing each row as it finishes."""
 
+import contextlib
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from clarray import _core
-from clarray._bench import table
+from clarray._bench import rehearsal, table
 from clarray._bench.case import Case, Lengths, Row, Suite
 from clarray._bench.inputs import Inputs
 from clarray._bench.libraries import TRAINING_MODES, Library
 from clarray._bench.measure import Job, measure
 from clarray._bench.report import Report, Section
+from clarray._bench.sampling import Samples
 from clarray._bench.training.processes import measure_in_processes
 
 _LARGE = 2**20
+_BRISK_CASES_FOR_A_RELEASE = 16  # they have the same shapes, so they reuse memory
 _MOST_FLOPS_WITHOUT_BLAS = 2**28  # NumPy has none for float16
 
 Plan = list[tuple[Suite, list[Case]]]
@@ -80,7 +83,7 @@ def run(plan: Plan, libraries: list[Library], options: Options, report: Report) 
         report.sections.append(section)
         table.print_heading(report, section)
         jobs = [_make_job(suite, case, _taking_part(suite, libraries), options) for case in cases]
-        for _, row, present in _measure(suite, jobs, inputs, options.seconds):
+        for _, row, present in _measure(suite, jobs, inputs, options):
             row.seconds = {name: statistics.median(times) for name, times in row.rounds.items()}
             row.on_gpu = [it.name for it in present if it.on_gpu and it.name in row.seconds]
             section.rows.append(row)
@@ -91,11 +94,14 @@ def run(plan: Plan, libraries: list[Library], options: Options, report: Report) 
         table.print_summary(section)
 
 
+def _is_large(suite: Suite, case: Case) -> bool:
+    return (case.size if suite.brisk else case.elements) > _LARGE or suite.in_processes
+
+
 def _make_job(suite: Suite, case: Case, libraries: list[Library], options: Options) -> Job:
     row = Row.of(case)
-    is_large = case.elements > _LARGE or suite.in_processes
     has_gpu_peer = any(library.on_gpu and not library.is_ours for library in libraries)
-    skips_numpy = (is_large and has_gpu_peer and not options.always_numpy) or (
+    skips_numpy = (_is_large(suite, case) and has_gpu_peer and not options.always_numpy) or (
         case.dtype == "float16" and case.flops > _MOST_FLOPS_WITHOUT_BLAS
     )
     for library in libraries:
@@ -107,13 +113,19 @@ def _make_job(suite: Suite, case: Case, libraries: list[Library], options: Optio
     return case, row, present
 
 
-def _measure(suite: Suite, jobs: list[Job], inputs: Inputs, seconds: float) -> Iterator[Job]:
+def _measure(suite: Suite, jobs: list[Job], inputs: Inputs, options: Options) -> Iterator[Job]:
     if suite.in_processes:
-        yield from measure_in_processes(jobs, seconds)
+        yield from measure_in_processes(jobs, options.seconds)
         return
-    for case, row, present in jobs:
-        measure(case, row, present, inputs, seconds)
-        if case.elements > _LARGE:
+    samples = Samples(inputs) if suite.brisk else None
+    if samples and (processes := rehearsal.useful_processes(jobs)):
+        samples.known |= rehearsal.rehearse(suite, jobs, options.seed, processes)
+    between_releases = _BRISK_CASES_FOR_A_RELEASE if suite.brisk else 1
+    for number, job in enumerate(jobs):
+        case, _, present = job
+        measure(job, inputs, options.seconds, samples)
+        if _is_large(suite, case) and number % between_releases == 0:
             for library in present:
-                library.release()
-        yield case, row, present
+                with contextlib.suppress(Exception):  # one that has failed for good
+                    library.release()
+        yield job

@@ -1,5 +1,6 @@
 """The clock. A round is a loop of calls, and ends when the device has finished."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -46,8 +47,8 @@ class Loop:
             wait()
             return (time.perf_counter() - start) / calls, result
 
-    def warm_up(self) -> None:
-        """Runs until nothing more is compiled."""
+    def warm_up(self, slow: float = math.inf) -> None:
+        """Runs until nothing more is compiled. One quiet call of over `slow` seconds shows that."""
         count = self.library.compile_count
         if count is None:
             self.run()
@@ -55,8 +56,10 @@ class Loop:
         quiet = 0
         for rounds in range(1, _MOST_WARM_ROUNDS + 1):
             before = count()
-            self.run()
+            seconds = self.run()[0]
             quiet = quiet + 1 if count() == before else 0
+            if quiet and rounds > 1 and seconds > slow:
+                return
             if rounds >= _FEWEST_WARM_ROUNDS and quiet >= _QUIET_ROUNDS:
                 return
         raise RuntimeError(f"it still compiles kernels after {_MOST_WARM_ROUNDS} rounds")

@@ -27,7 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "suites",
         nargs="*",
         metavar="SUITE",
-        help=f"run these in full: all, {', '.join(SUITES)} (default: a few cases of most)",
+        help=f"run these in full: all, {', '.join(SUITES)} (default: a few cases of most). "
+        "`all` leaves out sweep",
     )
     add(
         "-k",
@@ -83,7 +84,7 @@ def execute(arguments: argparse.Namespace) -> None:
         _save(report, arguments)
     print(f"\nFinished in {time.perf_counter() - start:.0f} s.")
     if options.short:
-        print("This was the short form. For every case, run: python -m clarray bench all")
+        print("This was the short form. For the whole suites, run: python -m clarray bench all")
 
     rows = [row for section in report.sections for row in section.rows]
     if bad := [row.label for row in rows if {"clarray", UNFUSED, CAPTURED} & row.outcomes.keys()]:
@@ -149,7 +150,8 @@ def _load_libraries(named: list[str], unfused: bool) -> list[Library]:
 
 def _plan(names: list[str], options: runner.Options, libraries: list[Library]) -> runner.Plan:
     plan = []
-    for name in SUITES if not names or "all" in names else dict.fromkeys(names):
+    usual = [name for name, suite in SUITES.items() if not suite.brisk or name in names]
+    for name in usual if not names or "all" in names else dict.fromkeys(names):
         suite = SUITES[name]
         cases = runner.choose_cases(suite, options, runner.most_elements(suite, libraries))
         if cases and suite.in_processes and importlib.util.find_spec("chainer") is None:

@@ -12,6 +12,7 @@ from clarray._bench.suites import (
     raw_kernels,
     routines,
     spectra,
+    sweep,
     tiny,
     transfers,
 )
@@ -34,5 +35,6 @@ SUITES = {
         layers.SUITE,
         raw_kernels.SUITE,
         chainer.SUITE,
+        sweep.SUITE,
     )
 }
