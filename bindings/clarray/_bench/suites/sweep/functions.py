@@ -24,8 +24,8 @@ _SUMS = """
     matmul(Stack, Stack)
 """
 _SCANS = """
-    cumsum(p); cumsum(A, 0); cumsum(A, 1); cumulative_sum(p); nancumsum(gappy); add.accumulate(p)
-    add.reduceat(p, starts); unwrap(unit)
+    cumsum(a); cumsum(A, 0); cumsum(A, 1); cumulative_sum(a); nancumsum(a); add.accumulate(a)
+    add.reduceat(a, starts); unwrap(unit)
 """
 _REDUCTIONS = """
     sum(p); sum(A, 0); sum(A, 1); sum(ints); add.reduce(p); prod(signs); mean(p); mean(A, 0)
