@@ -9,6 +9,7 @@ from clarray import (
     _methods,
     _missing,
     _ufuncs,
+    chainer,
     cuda,
     cudnn,
     exceptions,

@@ -7,8 +7,6 @@ import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-from clarray.chainer._compat import enable_chainer
-
 _ALIASES = {"cupy": "clarray", "cupyx": "clarray.cupyx"}
 
 
@@ -28,6 +26,8 @@ def alias_cupy() -> None:
                 "or start the program with `python -m clarray run SCRIPT`"
             )
     sys.meta_path.insert(0, _IMPORTER)
+    from clarray.chainer._compat import enable_chainer  # late, as other programs need none of it
+
     enable_chainer()
 
 

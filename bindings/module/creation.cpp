@@ -74,6 +74,7 @@ ArrayObject view_bytes(Held array, const Dims& shape, Dtype dtype, Dims strides,
 
 void bind_creation(py::module_& module) {
   module.def("to_dtype", [](Dtype dtype) { return dtype; });
+  module.def("default_float_of", [](const Array& a) { return default_float(a.device()); });
   module.def("empty", [](const Dims& shape, py::handle dtype, Order order) {
     return empty(shape, to_native_dtype(dtype), order);
   });

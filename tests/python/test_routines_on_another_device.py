@@ -4,6 +4,7 @@ import pytest
 
 from python_process import run_code
 from several_devices import two_devices
+from simulator import simulated
 
 CALLS = [
     "cp.multiply.outer(a, 2)",
@@ -34,3 +35,32 @@ def test_results_stay_on_the_device_of_the_arrays():
             assert eval(call).device.id == 1, call
     """
     run_code(code, **two_devices())
+
+
+def test_shuffles_choices_and_meshes_stay_there_too():
+    code = """
+        import clarray as cp
+        a, rng = cp.asarray([3, 1, 2, 4], device=1), cp.random.default_rng(0)
+        rng.shuffle(a)
+        rng.permuted(a, out=a)
+        assert sorted(a.tolist()) == [1, 2, 3, 4]
+        made = cp.random.permutation(a), rng.choice(a, 2), rng.choice([5] * 4, 2, p=a / 10)
+        assert [each.device.id for each in (*made, *cp.ix_(a, [0, 1]))] == [1] * 5
+    """
+    run_code(code, **two_devices())
+
+
+@pytest.mark.exhaustive
+def test_the_default_float_is_that_of_the_arrays_device():
+    code = """
+        import clarray as cp
+        for device, current in (0, 1), (1, 0):
+            a = cp.asarray([1, 2, 4], device=device)
+            with cp.cuda.Device(current):
+                assert a.mean().dtype != cp.zeros(1).dtype
+                for made in (cp.gradient(a), cp.cov(a, aweights=a), cp.polyfit(a, a, 1),
+                             cp.histogram(a, 2, density=True)[0], cp.interp(a, a, a, period=3),
+                             cp.geomspace(a, a + 1, 3), cp.linspace(a, a + 1, 3)):
+                    assert (made.device.id, made.dtype) == (device, a.mean().dtype)
+    """
+    run_code(code, **two_devices() | simulated("apple-cpu"), SIMULATOR_UNLIKE=1)

@@ -31,6 +31,12 @@ constexpr Profile kProfiles[] = {
 
 cl_icd_dispatch next;
 
+// With SIMULATOR_UNLIKE set, only the first device to be asked says that it has 64-bit arithmetic.
+bool reports_64_bits(cl_device_id device) {
+  static const void* const kFirst = device;
+  return profile()->has_64_bits && (device == kFirst || std::getenv("SIMULATOR_UNLIKE") == nullptr);
+}
+
 cl_int get_device_info(cl_device_id device, cl_device_info what, size_t room, void* value,
                        size_t* size) {
   const Profile& simulated = *profile();
@@ -43,9 +49,9 @@ cl_int get_device_info(cl_device_id device, cl_device_info what, size_t room, vo
     case CL_DEVICE_VERSION:
       return reply.text("OpenCL 1.2 ");
     case CL_DEVICE_EXTENSIONS:
-      return reply.text(simulated.has_64_bits ? "cl_khr_fp64 cl_khr_int64_base_atomics "
-                                                "cl_khr_int64_extended_atomics"
-                                              : "cl_khr_byte_addressable_store");
+      return reply.text(reports_64_bits(device) ? "cl_khr_fp64 cl_khr_int64_base_atomics "
+                                                  "cl_khr_int64_extended_atomics"
+                                                : "cl_khr_byte_addressable_store");
     case CL_DEVICE_TYPE:
       return reply.as<cl_device_type>(simulated.type);
     case CL_DEVICE_HOST_UNIFIED_MEMORY:
@@ -74,7 +80,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info what, size_t room, vo
     case CL_DEVICE_SINGLE_FP_CONFIG:
       return reply.as<cl_device_fp_config>(CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN);
     case CL_DEVICE_DOUBLE_FP_CONFIG:
-      if (simulated.has_64_bits) break;
+      if (reports_64_bits(device)) break;
       return reply.as<cl_device_fp_config>(0);
     case CL_DEVICE_HALF_FP_CONFIG:
       return CL_INVALID_VALUE;

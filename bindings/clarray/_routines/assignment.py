@@ -11,7 +11,7 @@ from clarray._core import ndarray
 from clarray._routines.conversion import copyto, to_array
 from clarray._routines.editing import resize
 from clarray._routines.positions import confine, coordinates, integer_array
-from clarray._routines.ranges import along, arange
+from clarray._routines.ranges import arange, spread_on_axis
 
 __all__ = ["flatiter", "place", "put", "put_along_axis", "putmask"]
 
@@ -112,7 +112,7 @@ def put_along_axis(arr: ndarray, indices: Any, values: Any, axis: int | None) ->
         return put(arr, indices, values)
     axis = normalize_axis_index(axis, arr.ndim)
     key = tuple(
-        indices if n == axis else along(arange(length, device=arr.device), n, arr.ndim)
+        indices if n == axis else spread_on_axis(arange(length, device=arr.device), n, arr.ndim)
         for n, length in enumerate(arr.shape)
     )
     arr[key] = values

@@ -9,7 +9,13 @@ from clarray import _core
 from clarray._core import ndarray
 from clarray._routines.conversion import to_array
 from clarray._routines.creation import empty_like, full_like
-from clarray._routines.operands import aligned_weights, on_device, real_on_device, wide_dtype
+from clarray._routines.operands import (
+    aligned_weights,
+    as_default_float,
+    on_device,
+    real_on_device,
+    wide_dtype,
+)
 
 __all__ = ["average", "corrcoef", "cov"]
 
@@ -46,7 +52,7 @@ def _variables(a: Any, rowvar: bool) -> Any:
 
 
 def _checked_weights(name: str, given: Any, rows: Any) -> Any:
-    weights = real_on_device("cov", given).astype(float)
+    weights = as_default_float(real_on_device("cov", given))
     if weights.shape != rows.shape[1:]:
         raise RuntimeError(f"cov: {name} has shape {weights.shape}, not {rows.shape[1:]}")
     if name == "fweights" and given.dtype.kind == "f" and (weights % 1).any():
@@ -78,7 +84,7 @@ def cov(
     if y is not None:  # as in NumPy, a single row here is one variable
         parts.append(_variables(on_device("cov", y), rowvar or y.shape[:1] == (1,)))
     if len(parts[0]) == 0:
-        return empty_like(a, float, shape=(0, 0))
+        return empty_like(a, _core.default_float_of(a), shape=(0, 0))
     dtype = wide_dtype(*parts) if dtype is None else _core.to_dtype(dtype)
     if dtype.kind not in "fc":
         raise TypeError(f"cov: the dtype must be a float or complex, not {dtype}")

@@ -12,7 +12,14 @@ from clarray import _core
 from clarray._core import ndarray
 from clarray._routines.conversion import asnumpy, to_array
 from clarray._routines.differences import diff
-from clarray._routines.operands import inexact, on_device, real_on_device, total_dtype
+from clarray._routines.operands import (
+    as_default_float,
+    inexact,
+    is_single,
+    on_device,
+    real_on_device,
+    total_dtype,
+)
 from clarray._routines.quantiles import percentile
 
 __all__ = [
@@ -157,7 +164,7 @@ def histogram_bin_edges(
 def _densities(totals: Any, edges: list[Any]) -> Any:
     densities = totals
     for axis, ends in enumerate(edges, 1):
-        widths = diff(inexact(ends)).astype(float)
+        widths = as_default_float(diff(inexact(ends)))
         densities = densities / widths[(..., *[None] * (len(edges) - axis))]
     return densities / totals.sum()
 
@@ -185,10 +192,6 @@ def _for_each_axis(name: str, given: Any, axes: int) -> list[Any]:
     return list(given)
 
 
-def _is_count(bins: Any) -> bool:
-    return not isinstance(bins, list | tuple) and numpy.ndim(bins) == 0
-
-
 def histogramdd(
     sample: Any,
     bins: Any = 10,
@@ -205,15 +208,15 @@ def histogramdd(
     if points.ndim != 2:
         raise ValueError(f"histogramdd: the sample must have two axes, not shape {points.shape}")
     axes = points.shape[1]
-    counts = [bins] * axes if _is_count(bins) else _for_each_axis("bins", bins, axes)
+    counts = [bins] * axes if is_single(bins) else _for_each_axis("bins", bins, axes)
     ranges = [None] * axes if range is None else _for_each_axis("range", range, axes)
     spans_points = [
-        limits is None and _is_count(n) for n, limits in zip(counts, ranges, strict=True)
+        limits is None and is_single(n) for n, limits in zip(counts, ranges, strict=True)
     ]
     extremes = _extremes(points if any(spans_points) else points[:0], 0)
     edges = []
     for ends, given, limits in zip(extremes.T, counts, ranges, strict=True):
-        host = operator.index(given) if _is_count(given) else _host_bins(given)
+        host = operator.index(given) if is_single(given) else _host_bins(given)
         found = numpy.histogramdd(ends[:, None], [host], [_host_range(limits)])[1][0]
         edges.append(given if isinstance(given, ndarray) and given.ndim else _upload(found, points))
     totals = _core.histogram(list(points.T), edges, weights, "int64" if weights is None else float)
@@ -229,7 +232,7 @@ def histogram2d(
     density: bool | None = None,
 ) -> tuple[ndarray, ndarray, ndarray]:
     """The histogram of points in a plane, and the edges in `x` and in `y`."""
-    is_shared = not _is_count(bins) and len(bins) > 2
+    is_shared = not is_single(bins) and len(bins) > 2
     totals, edges = histogramdd(
         [x, y], [bins, bins] if is_shared else bins, range, weights, density
     )

@@ -10,7 +10,7 @@ from clarray import _core
 from clarray._core import ndarray
 from clarray._routines.conversion import to_array
 from clarray._routines.creation import empty_like
-from clarray._routines.operands import along, inexact, on_device
+from clarray._routines.operands import along, inexact, is_single, on_device
 
 __all__ = ["diff", "ediff1d", "gradient", "trapezoid", "trapz"]
 
@@ -45,13 +45,9 @@ def ediff1d(arr: ndarray, to_end: Any = None, to_begin: Any = None) -> Any:
     return _core.concatenate(parts, None, dtype=flat.dtype)
 
 
-def _is_number(spacing: Any) -> bool:
-    return not isinstance(spacing, list | tuple) and numpy.ndim(spacing) == 0
-
-
 def _differentiate(f: Any, spacing: Any, edge_order: int, out: Any) -> None:
     """Along the last axis, by the parabola through each point and its neighbours."""
-    if _is_number(spacing):
+    if is_single(spacing):
         out[..., 1:-1] = (f[..., 2:] - f[..., :-2]) / (2.0 * spacing)
         ends = [spacing] * 4
     else:
@@ -78,7 +74,7 @@ def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> An
     f = to_array(f)
     axes = normalize_axis_tuple(range(f.ndim) if axis is None else axis, f.ndim)
     spacings = varargs or (1.0,)
-    if len(spacings) == 1 and _is_number(spacings[0]):
+    if len(spacings) == 1 and is_single(spacings[0]):
         spacings *= len(axes)
     if len(spacings) != len(axes):
         raise TypeError(f"gradient: there are {len(varargs)} spacings for {len(axes)} axes")
@@ -92,7 +88,7 @@ def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> An
     for n, spacing in zip(axes, spacings, strict=True):
         if f.shape[n] <= edge_order:
             raise ValueError(f"gradient: axis {n} of {f.shape} is too short for order {edge_order}")
-        if not _is_number(spacing) and numpy.shape(spacing) != (f.shape[n],):
+        if not is_single(spacing) and numpy.shape(spacing) != (f.shape[n],):
             raise ValueError(
                 f"gradient: coordinates of shape {numpy.shape(spacing)} do not fit axis {n} "
                 f"of {f.shape}"

@@ -30,7 +30,7 @@ def common_type(*arrays: ndarray) -> type[numpy.generic]:
     """The float or complex scalar type that holds all the arrays. Integers count as floats."""
     if any(a.dtype.kind == "b" for a in arrays):
         raise TypeError("common_type: a bool array is not numeric")
-    dtypes = [_core.to_dtype(float) if a.dtype.kind in "iu" else a.dtype for a in arrays]
+    dtypes = [_core.default_float_of(a) if a.dtype.kind in "iu" else a.dtype for a in arrays]
     return numpy.result_type(numpy.float16, *dtypes).type
 
 

@@ -28,9 +28,14 @@ def on_one_device(op: str, *values: Any) -> list[Any]:
     return [on_device(op, value, beside) for value in values]
 
 
+def as_default_float(a: Any) -> Any:
+    """In float64, or in float32 if the array's device lacks that."""
+    return a.astype(_core.default_float_of(a), copy=False)
+
+
 def inexact(a: Any) -> Any:
     """The array itself, or its integers in the default float."""
-    return a if a.dtype.kind in "fc" else a.astype(float)
+    return a if a.dtype.kind in "fc" else as_default_float(a)
 
 
 def total_dtype(a: Any) -> Any:
@@ -40,9 +45,8 @@ def total_dtype(a: Any) -> Any:
 
 def wide_dtype(*arrays: Any) -> numpy.dtype[Any]:
     """The dtype in which the arrays meet the default float."""
-    default = complex if any(a.dtype.kind == "c" for a in arrays) else float
     widest = (a.dtype for a in arrays if a.dtype.kind in "fc")
-    return numpy.result_type(_core.to_dtype(default), *widest)
+    return numpy.result_type(_core.default_float_of(arrays[0]), *widest)
 
 
 def real_on_device(op: str, value: Any, beside: object = None) -> Any:
@@ -51,6 +55,11 @@ def real_on_device(op: str, value: Any, beside: object = None) -> Any:
     if a.dtype.kind == "c":
         raise TypeError(f"{op} does not take {a.dtype}; use the real and imaginary parts")
     return a
+
+
+def is_single(value: Any) -> bool:
+    """Whether it is one number, where a sequence or an array could stand too."""
+    return not isinstance(value, list | tuple) and numpy.ndim(value) == 0
 
 
 def on_axis(axis: int, key: Any) -> tuple[Any, ...]:

@@ -11,7 +11,7 @@ from clarray import _core, linalg
 from clarray._core import ndarray
 from clarray._routines.conversion import to_array
 from clarray._routines.creation import eye, ones_like, zeros_like
-from clarray._routines.operands import inexact, on_device, wide_dtype
+from clarray._routines.operands import as_default_float, inexact, on_device, wide_dtype
 from clarray._routines.ranges import arange
 from clarray._routines.signals import convolve
 from clarray.cuda.stream import Stream
@@ -85,7 +85,7 @@ def poly(seq_of_zeros: ndarray) -> Any:
     given = _coefficients("poly", given)
     if given.size == 0:
         return 1.0
-    given = given.astype(float) if given.dtype == "float16" else inexact(given)
+    given = as_default_float(given) if given.dtype == "float16" else inexact(given)
     c: Any = zeros_like(given, shape=given.size + 1)
     c[0] = 1
     for root in given:
@@ -100,7 +100,7 @@ def roots(p: Any) -> Any:
         raise TypeError("roots: the polynomial must be a 1-d array or a poly1d, not a number")
     c = inexact(_coefficients("roots", p))
     used = _core.flatnonzero(c).tolist()
-    found: Any = zeros_like(c, float, shape=0)
+    found: Any = zeros_like(c, _core.default_float_of(c), shape=0)
     if not used:
         return found
     if degree := used[-1] - used[0]:
@@ -126,7 +126,9 @@ def polyfit(
     `full` adds the residuals, rank, singular values and `rcond`, and `cov` the covariance.
     """
     points, values, terms = on_device("polyfit", x), on_device("polyfit", y), int(deg) + 1
-    weights = ones_like(points, float) if w is None else on_device("polyfit", w)
+    weights = (
+        ones_like(points, _core.default_float_of(points)) if w is None else on_device("polyfit", w)
+    )
     if terms < 1:
         raise ValueError(f"polyfit: the degree, {deg}, is negative")
     is_aligned = points.shape == weights.shape == values.shape[:1]

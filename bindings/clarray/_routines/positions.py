@@ -12,7 +12,7 @@ from clarray import _core
 from clarray._core import ndarray
 from clarray._routines.conversion import asarray, first_array, to_array
 from clarray._routines.creation import ones
-from clarray._routines.ranges import along, arange
+from clarray._routines.ranges import arange, spread_on_axis
 
 __all__ = [
     "diag_indices",
@@ -129,16 +129,16 @@ def ravel_multi_index(
 
 def ix_(*args: Any) -> Indices:
     """Vectors of indices, or masks, each along an axis of its own, to index their cross product."""
-    vectors = []
+    vectors, beside = [], first_array(args)
     for axis, given in enumerate(args):
-        vector = to_array(given)
+        vector = to_array(given, beside)
         if vector.ndim != 1:
             raise ValueError(f"ix_: argument {axis} must be a vector, not of shape {vector.shape}")
         if vector.dtype == bool:
             vector = _core.flatnonzero(vector)
         elif vector.size == 0 and not hasattr(given, "dtype"):
             vector = vector.astype("int64")
-        vectors.append(along(vector, axis, len(args)))
+        vectors.append(spread_on_axis(vector, axis, len(args)))
     return tuple(vectors)
 
 

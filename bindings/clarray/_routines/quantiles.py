@@ -13,7 +13,7 @@ from clarray import _core
 from clarray._core import ndarray, where
 from clarray._routines.conversion import asnumpy, to_array
 from clarray._routines.creation import zeros_like
-from clarray._routines.operands import aligned_weights, real_on_device
+from clarray._routines.operands import aligned_weights, as_default_float, real_on_device
 
 __all__ = ["nanpercentile", "nanquantile", "percentile", "quantile"]
 
@@ -70,7 +70,7 @@ def _weighted(
     order = rows.argsort()
     rows, masses = (_core.take_along_axis(x, order, 1) for x in (rows, masses))
     skips_nan = op.startswith("nan")
-    totals = (where(rows == rows, masses, 0) if skips_nan else masses).cumsum(1, float)
+    totals = as_default_float(where(rows == rows, masses, 0) if skips_nan else masses).cumsum(1)
     shares = totals / totals[:, -1:]
     is_spoilt = rows[:, :1] if skips_nan else rows[:, -1:]
     is_spoilt = is_spoilt != is_spoilt

@@ -170,7 +170,7 @@ def geomspace(
     return to_array(_core.moveaxis(result, 0, axis), dtype=dtype)
 
 
-def along(vector: ndarray, axis: int, ndim: int) -> ndarray:
+def spread_on_axis(vector: ndarray, axis: int, ndim: int) -> ndarray:
     """The flat elements along one of `ndim` axes."""
     return vector.reshape([vector.size if n == axis else 1 for n in range(ndim)])
 
@@ -185,7 +185,9 @@ def meshgrid(
     if indexing == "xy":
         axes[:2] = reversed(axes[:2])
     beside = first_array(xi)
-    grids = [along(to_array(x, beside), axis, len(xi)) for x, axis in zip(xi, axes, strict=True)]
+    grids = [
+        spread_on_axis(to_array(x, beside), axis, len(xi)) for x, axis in zip(xi, axes, strict=True)
+    ]
     if not sparse:
         grids = list(_core.broadcast_arrays(*grids))
     return tuple(grid.copy() if copy else grid for grid in grids)
@@ -203,7 +205,9 @@ def indices(dimensions: Sequence[int], dtype: DTypeLike = int, sparse: bool = Fa
     shape = [operator.index(length) for length in dimensions]
     if any(length < 0 for length in shape):
         raise ValueError(f"indices: the shape, {tuple(shape)}, has a negative length")
-    grids = [along(arange(n, dtype=dtype), axis, len(shape)) for axis, n in enumerate(shape)]
+    grids = [
+        spread_on_axis(arange(n, dtype=dtype), axis, len(shape)) for axis, n in enumerate(shape)
+    ]
     return tuple(grids) if sparse else _dense(grids, shape, dtype)
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from clarray import _core, fft
 from clarray._core import ndarray
-from clarray._routines.operands import on_one_device, wide_dtype
+from clarray._routines.operands import as_default_float, on_one_device, wide_dtype
 
 __all__ = ["convolve", "correlate", "interp"]
 
@@ -24,7 +24,7 @@ def _suits_transform(a: Any, v: Any, length: int) -> bool:
         min(terms, length) > _MOST_DIRECT_TERMS
         and terms * length > _MOST_DIRECT_PRODUCTS
         and _core.result_type(a, v).kind in "fc"
-        and _core.to_dtype(float) == "float64"
+        and _core.default_float_of(a) == "float64"
         and bool(_ufuncs["isfinite"](a).all() & _ufuncs["isfinite"](v).all())
     )
 
@@ -78,7 +78,7 @@ def interp(
         if period == 0:
             raise ValueError("interp: the period is zero")
         period, left, right = abs(period), None, None
-        x, knots = (_ufuncs["remainder"](it, period, dtype=float) for it in (x, knots))
+        x, knots = (as_default_float(it) % period for it in (x, knots))
         order = knots.argsort()
         knots, values = knots[order], values[order]
         knots = _core.concatenate([knots[-1:] - period, knots, knots[:1] + period])

@@ -649,6 +649,7 @@ def cumsum(
     """The running sums along an axis, or of the flattened array."""
 
 def current_device() -> int: ...
+def default_float_of(arg0: ndarray, /) -> Dtype: ...
 def det(a: ndarray) -> ndarray:
     """The determinant of each matrix."""
 

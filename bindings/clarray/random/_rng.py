@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from clarray import _core
 from clarray._core import ndarray
-from clarray._routines.conversion import asarray
+from clarray._routines.conversion import to_array
 from clarray.random import _choices, _multivariate
 from clarray.random._arguments import Size, lengths
 from clarray.random._bits import Philox4x3210
@@ -169,7 +169,7 @@ class Generator(Distributions):
 
     def permuted(self, x: Any, *, axis: int | None = None, out: ndarray | None = None) -> Any:
         """A copy in which each line along `axis`, or else the whole, has its own random order."""
-        x = asarray(x)
+        x = to_array(x)
         if out is not None and not isinstance(out, ndarray):
             raise TypeError(f"permuted: out must be a device array, not {type(out).__name__}")
         if out is not None and out.shape != x.shape:
