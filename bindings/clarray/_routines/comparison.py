@@ -24,7 +24,7 @@ def isclose(
     """Whether |a - b| <= atol + rtol * |b|, for each pair of elements."""
     x = a if numpy.isscalar(a) and not numpy.isscalar(b) else to_array(a, b)
     y = _as_float(b if numpy.isscalar(b) else to_array(b, a))
-    is_finite = numpy.isfinite(y) if numpy.isscalar(y) else _ufuncs["isfinite"](y)
+    is_finite = _ufuncs["isfinite"](y) if isinstance(y, ndarray) else numpy.isfinite(y)
     close = (abs(x - y) <= atol + rtol * abs(y)) & is_finite | (x == y)
     return close | ((x != x) & (y != y)) if equal_nan else close
 

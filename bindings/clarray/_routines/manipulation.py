@@ -80,7 +80,7 @@ class broadcast:
 
 def _count(sections: Any) -> int:
     """NumPy takes a whole float too, such as `len(a) / 2`."""
-    is_whole = isinstance(sections, float | numpy.floating) and sections.is_integer()
+    is_whole = isinstance(sections, float | numpy.floating) and float(sections).is_integer()
     return int(sections) if is_whole else operator.index(sections)
 
 
