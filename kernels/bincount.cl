@@ -1,4 +1,4 @@
-// Adds a weight to its bin. Follows exact_sum.cl. There are `mask + 1` copies of the bins, so that
+// Adds a weight to its bin. Follows exact_sum/terms.cl. There are `mask + 1` copies of the bins, so that
 // fewer work-items contend for each. If it follows edges.cl too, it first finds the bin of `x`.
 
 void NAME(long bin,

@@ -4,7 +4,7 @@
 #include "blas/cost.h"
 #include "clarray/views.h"
 #include "engine/command.h"
-#include "engine/plan.h"
+#include "runtime/arithmetic.h"
 #include "runtime/context.h"
 #include "runtime/interpreter.h"
 
@@ -109,7 +109,7 @@ void multiply_in_parts(const Array& a, const Array& b, const Array& c, const Til
     const auto submit = c.dtype() == Dtype::kFloat32 ? submit_gemm<float> : submit_gemm<double>;
     return submit(a, b, c, tile, accumulates);
   }
-  const int64_t half = engine::round_up(longest / 2, kMostPadding);
+  const int64_t half = round_up(longest / 2, kMostPadding);
   for (const auto& [first, count] : {std::pair(int64_t{0}, half), {half, longest - half}}) {
     if (longest == k) {
       multiply_in_parts(narrow(a, 2, first, count), narrow(b, 1, first, count), c, tile,

@@ -7,17 +7,16 @@
 #include "clarray/ufunc.h"
 #include "dialect/spelling.h"
 #include "engine/command.h"
-#include "engine/plan.h"
 #include "ops/builtin.h"
 #include "ops/reduction.h"
 #include "ops/refusal.h"
+#include "runtime/arithmetic.h"
 #include "runtime/kernel_files.h"
 
 namespace clarray::blas {
 namespace {
 
 using dialect::Passing;
-using engine::ceil_divide;
 using fmt::format;
 
 constexpr size_t kUsualNumbers = 80;

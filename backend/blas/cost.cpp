@@ -4,13 +4,10 @@
 #include <limits>
 
 #include "engine/command.h"
-#include "engine/plan.h"
+#include "runtime/arithmetic.h"
 
 namespace clarray::blas {
 namespace {
-
-using engine::ceil_divide;
-using engine::round_up;
 
 // Terms are split until each compute unit has one of these numbers of work-groups.
 constexpr int64_t kGroupsForEachUnit[] = {1, 2, 3, 4, 6, 8};

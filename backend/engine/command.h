@@ -100,5 +100,9 @@ Array copy_as(const Array& source, Dtype dtype);
 
 // The array itself if it is C-contiguous, or else such a copy.
 Array contiguous(const Array& array);
+Array contiguous_as(const Array& array, Dtype dtype);
+
+// The array itself if it has that dtype, or else a copy.
+Array as_dtype(const Array& array, Dtype dtype);
 
 }  // namespace clarray::engine

@@ -104,8 +104,14 @@ Array copy_as(const Array& source, Dtype dtype) {
   return result;
 }
 
-Array contiguous(const Array& array) {
-  return array.is_c_contiguous() ? array : copy_as(array, array.dtype());
+Array contiguous(const Array& array) { return contiguous_as(array, array.dtype()); }
+
+Array contiguous_as(const Array& array, Dtype dtype) {
+  return array.is_c_contiguous() ? as_dtype(array, dtype) : copy_as(array, dtype);
+}
+
+Array as_dtype(const Array& array, Dtype dtype) {
+  return array.dtype() == dtype ? array : copy_as(array, dtype);
 }
 
 }  // namespace clarray::engine

@@ -6,12 +6,9 @@
 #include "runtime/fail.h"
 #include "runtime/fork.h"
 #include "runtime/per_device.h"
-#include "runtime/status.h"
 
 namespace clarray::engine {
 namespace {
-
-using runtime::check;
 
 // A full window keeps the groups of its last few commands, which may be in mid-expression.
 constexpr uint64_t kYoungCommands = 16;
@@ -291,21 +288,6 @@ void Engine::enqueue_next(Launch& launch, const Request& request) {
   if (steps > tuning_.steps_per_second * kShortSeconds || next != &queue) queue.flush();
 }
 
-template <typename Enqueue>
-void Engine::enqueue_with_retry(const Enqueue& enqueue) {
-  for (const bool is_last : {false, true}) {
-    Failure failure;
-    try {
-      const Lock lock = runtime::lock_patiently(mutex_);
-      return enqueue();
-    } catch (const Error&) {
-      failure = Failure::current();
-    }
-    if (is_last || !failure.lacks_memory) failure.report(context_.pool());
-    reclaim_memory();
-  }
-}
-
 void Engine::run(std::string_view op, const OpaqueCommand& command) {
   if (record(op, command)) return;
   context_.owners.drop_idle();
@@ -347,24 +329,6 @@ void Engine::run(std::string_view op, const OpaqueCommand& command) {
   peers.go_next();
 }
 
-cl_mem Engine::share(const Array& array, const cl::CommandQueue& peer) {
-  runtime::Allocation& allocation = array.allocation();
-  refuse_if_mapped(allocation);
-  interrupt_recording(array, "gives an array to another library");
-  runtime::share(allocation, peer);
-  keep_in_memory(array, true);
-  flush();
-  enqueue_with_retry([&] {
-    place_without_loan(allocation, *context_.current_queue(), context_.pool());
-    runtime::Block& block = *allocation.block();
-    if (block.kind == runtime::Block::kPooled) block.kind = runtime::Block::kExported;
-    runtime::publish(allocation);
-  });
-  run("", OpaqueCommand{{array}, {}, [](runtime::Queue&, const Buffers&) {
-                        }});  // puts the peer after its last use
-  return allocation.buffer();
-}
-
 bool Engine::end_loans() {
   const runtime::Blocking blocking;
   const std::lock_guard lock(mutex_);
@@ -385,70 +349,6 @@ void Engine::empty_pool() {
 int64_t Engine::compile_count() {
   const Lock lock = runtime::lock_patiently(mutex_);
   return kernels_.count();
-}
-
-void Engine::raise_faults() {
-  if (!launcher_.suspects.empty()) collect_fault();
-  raise_delivered_fault();
-}
-
-void Engine::collect_fault() {
-  // The read cannot be interrupted, so a kernel on another stream is waited for first.
-  runtime::Block& record = launcher_.fault_record;
-  runtime::Queue& queue = *context_.current_queue();
-  const cl::Event done = with_launcher([&](Launcher&) {
-    return record.last_queue != &queue ? record.last_queue->mark() : cl::Event();
-  });
-  if (done.get() != nullptr) runtime::wait_for(done);
-
-  const runtime::Blocking blocking;
-  const std::lock_guard reading(mutex_);
-  FaultRecord fault{};
-  claim(&record, queue);
-  const cl::CommandQueue& handle = queue.handle();
-  check(handle.enqueueReadBuffer(record.buffer, CL_TRUE, 0, sizeof(fault), &fault),
-        "clEnqueueReadBuffer");
-  if (fault.kind != 0) {
-    const std::vector<char> clear(sizeof(fault));  // some drivers can write only from the heap
-    check(handle.enqueueWriteBuffer(record.buffer, CL_TRUE, 0, clear.size(), clear.data()),
-          "clEnqueueWriteBuffer");
-  }
-  launcher_.suspects.settle(fault);
-}
-
-std::byte* Engine::map(const Array& array) {
-  const runtime::Blocking blocking;
-  runtime::Allocation& allocation = array.allocation();
-  std::byte* data = nullptr;
-  enqueue_with_retry([&] {
-    refuse_if_spoiled(allocation);
-    if (allocation.map_count == 0) {
-      runtime::Queue& queue = *context_.current_queue();
-      place_without_loan(allocation, queue, context_.pool());
-      claim(allocation, queue);
-      runtime::Block& block = *allocation.block();
-      block.mapped = queue.map(block.buffer, CL_MAP_READ | CL_MAP_WRITE, 0, block.bytes);
-    }
-    ++allocation.map_count;
-    allocation.has_value = true;
-    data = allocation.block()->mapped;
-  });
-  return data;
-}
-
-void Engine::unmap(const Array& array) noexcept {
-  const Lock lock = runtime::lock_patiently(mutex_);
-  runtime::Allocation& allocation = array.allocation();
-  if (--allocation.map_count > 0) return;
-  runtime::Block& block = *allocation.block();
-  block.unmap();  // the next use reports a failure
-  try {
-    runtime::Peers peers(*block.last_queue);
-    peers.add(allocation);
-    peers.go_next();
-  } catch (const Error& error) {
-    runtime::warn(error.what());
-  }
 }
 
 }  // namespace clarray::engine

@@ -4,6 +4,7 @@
 #include <deque>
 #include <mutex>
 
+#include "clarray/error.h"
 #include "engine/failures.h"
 #include "engine/launcher.h"
 #include "engine/lookout.h"
@@ -150,5 +151,20 @@ class Engine {
   bool was_watchers_ = false;  // the last schedule
   uint64_t declined_ = 0;      // what was last due when the watcher would not compile
 };
+
+template <typename Enqueue>
+void Engine::enqueue_with_retry(const Enqueue& enqueue) {
+  for (const bool is_last : {false, true}) {
+    Failure failure;
+    try {
+      const Lock lock = runtime::lock_patiently(mutex_);
+      return enqueue();
+    } catch (const Error&) {
+      failure = Failure::current();
+    }
+    if (is_last || !failure.lacks_memory) failure.report(context_.pool());
+    reclaim_memory();
+  }
+}
 
 }  // namespace clarray::engine

@@ -4,7 +4,11 @@
 #include <mutex>
 #include <utility>
 
+#include "engine/engine.h"
+#include "engine/placement.h"
+#include "runtime/events.h"
 #include "runtime/fail.h"
+#include "runtime/status.h"
 
 namespace clarray::engine {
 
@@ -67,6 +71,35 @@ void raise_delivered_fault() {
   const std::lock_guard lock(own_inbox()->mutex);
   const FaultRecord fault = std::exchange(own_inbox()->fault, {});
   if (fault.kind != 0) throw_fault(fault);
+}
+
+void Engine::raise_faults() {
+  if (!launcher_.suspects.empty()) collect_fault();
+  raise_delivered_fault();
+}
+
+void Engine::collect_fault() {
+  // The read cannot be interrupted, so a kernel on another stream is waited for first.
+  runtime::Block& record = launcher_.fault_record;
+  runtime::Queue& queue = *context_.current_queue();
+  const cl::Event done = with_launcher([&](Launcher&) {
+    return record.last_queue != &queue ? record.last_queue->mark() : cl::Event();
+  });
+  if (done.get() != nullptr) runtime::wait_for(done);
+
+  const runtime::Blocking blocking;
+  const std::lock_guard reading(mutex_);
+  FaultRecord fault{};
+  claim(&record, queue);
+  const cl::CommandQueue& handle = queue.handle();
+  runtime::check(handle.enqueueReadBuffer(record.buffer, CL_TRUE, 0, sizeof(fault), &fault),
+                 "clEnqueueReadBuffer");
+  if (fault.kind != 0) {
+    const std::vector<char> clear(sizeof(fault));  // some drivers can write only from the heap
+    runtime::check(handle.enqueueWriteBuffer(record.buffer, CL_TRUE, 0, clear.size(), clear.data()),
+                   "clEnqueueWriteBuffer");
+  }
+  launcher_.suspects.settle(fault);
 }
 
 }  // namespace clarray::engine

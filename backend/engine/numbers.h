@@ -3,6 +3,7 @@
 
 #include "engine/plan.h"
 #include "engine/stages.h"
+#include "runtime/arithmetic.h"
 
 namespace clarray::engine {
 

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "engine/numbers.h"
+#include "runtime/arithmetic.h"
 
 namespace clarray::engine {
 namespace {

@@ -1,5 +1,7 @@
 #include "engine/stages.h"
 
+#include "runtime/arithmetic.h"
+
 namespace clarray::engine {
 namespace {
 

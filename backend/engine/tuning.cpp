@@ -25,6 +25,9 @@ constexpr double kSecondsPerLaunch = 0.5;
 constexpr double kTypicalStepsPerCycle = 32;
 constexpr int kSlowestClockMhz = 200;  // some drivers report none
 
+// On a CPU a scatter with atomics is over three times the work of a plain one.
+constexpr int kMostCoresForSerial = 4;
+
 std::string_view shape_for(const DeviceInfo& device) {
   const char* setting = std::getenv("CLARRAY_KERNEL_SHAPE");
   if (setting != nullptr && *setting != '\0') return setting;
@@ -45,6 +48,7 @@ Tuning tuning_for(const DeviceInfo& device) {
     const double cycles = 1e6 * device.compute_units * std::max(device.clock_mhz, kSlowestClockMhz);
     tuning.steps_per_launch = kSecondsPerLaunch * cycles;
     tuning.steps_per_second = kTypicalStepsPerCycle * cycles;
+    tuning.prefers_serial = tuning.loops_in_runs && device.compute_units <= kMostCoresForSerial;
     return tuning;
   }
   fail<ValueError>("CLARRAY_KERNEL_SHAPE must be gpu, embedded or cpu, not {}", shape);

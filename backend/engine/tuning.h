@@ -28,6 +28,7 @@ struct Tuning {
   double steps_per_launch;
   double steps_per_second;  // typically, where the limit above assumes the worst
   int64_t parameter_bytes;  // for all of a kernel's arguments
+  bool prefers_serial;      // one work-item with plain writes scatters faster than all with atomics
 };
 
 // From the device's limits, unless CLARRAY_KERNEL_SHAPE is "gpu", "embedded" or "cpu".

@@ -2,8 +2,8 @@
 
 #include "clarray/ufunc.h"
 #include "clarray/views.h"
-#include "engine/plan.h"
 #include "ops/builtin.h"
+#include "runtime/arithmetic.h"
 #include "runtime/kernel_files.h"
 
 namespace clarray::fft {
@@ -80,7 +80,7 @@ Array zeros_in_rows(const Array& like, int64_t length) {
 // chirp, which may be padded to any length.
 Array transform_by_convolution(const Array& rows, Direction direction) {
   const int64_t length = rows.shape().back();
-  const int64_t padded = engine::power_of_two_ceil(2 * length - 1);
+  const int64_t padded = power_of_two_ceil(2 * length - 1);
   const Array weights = chirp(length, 2 * length, direction, rows.dtype(), rows.device());
 
   const Array filter = zeros_in_rows(weights, padded);

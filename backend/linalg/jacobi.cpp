@@ -4,8 +4,8 @@
 #include "clarray/reduction.h"
 #include "clarray/transfer.h"
 #include "clarray/ufunc.h"
-#include "engine/plan.h"
 #include "linalg/stacks.h"
+#include "runtime/arithmetic.h"
 #include "runtime/fail.h"
 
 namespace clarray::linalg {
@@ -34,9 +34,8 @@ Rotation rotate_in_groups(const Array& stack, bool is_hermitian, int sweeps,
   const Array sides(Dims{count_sides(is_hermitian)} + stack.shape(), dtype, device);
   if (stack.size() == 0) return {rotated, sides};
   const int64_t cells = most_rows(dtype) * (most_rows(dtype) + 1);
-  const int64_t in_group =
-      std::min({cells / (n * (n | 1)), kPairs / engine::ceil_divide(n, 2),
-                engine::ceil_divide(matrices, devices()[device].compute_units)});
+  const int64_t in_group = std::min({cells / (n * (n | 1)), kPairs / ceil_divide(n, 2),
+                                     ceil_divide(matrices, devices()[device].compute_units)});
   const KernelFile file{
       "jacobi",
       ops::flag(is_hermitian),
@@ -47,9 +46,8 @@ Rotation rotate_in_groups(const Array& stack, bool is_hermitian, int sweeps,
   const Dims& steps = stack.strides();
   const auto work = static_cast<double>(stack.size() * 8 * n * std::min(sweeps, kUsualSweeps));
   ops::with_team(device, "jacobi", [&](ops::Team team) {
-    const int64_t line = std::min<int64_t>(engine::power_of_two_ceil(n), team.size);
-    run_groups(file, team, engine::ceil_divide(matrices, in_group),
-               {memory_of(stack), rotated, sides},
+    const int64_t line = std::min<int64_t>(power_of_two_ceil(n), team.size);
+    run_groups(file, team, ceil_divide(matrices, in_group), {memory_of(stack), rotated, sides},
                {{matrices, stack.offset() - extent_of(stack).first, steps[0], steps[1], steps[2], n,
                  sweeps, in_group, line, is_across ? 1 : 0},
                 0,
@@ -68,7 +66,7 @@ class BlockRotation {
         matrices_(stack.shape()[0]),
         n_(rows_of(stack)),
         tile_(most_rows(stack.dtype())),
-        padded_(engine::round_up(n_, tile_)),
+        padded_(round_up(n_, tile_)),
         sides_(needs_sides ? count_sides(is_hermitian) : 0),
         layers_({1 + sides_, matrices_, padded_ + 1, padded_}, stack.dtype(), stack.device()) {
     engine::copy("jacobi", layers_, 0);

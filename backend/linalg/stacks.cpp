@@ -6,7 +6,7 @@
 #include "clarray/manipulation.h"
 #include "clarray/promotion.h"
 #include "clarray/ufunc.h"
-#include "engine/plan.h"
+#include "runtime/arithmetic.h"
 #include "runtime/fail.h"
 #include "runtime/kernel_files.h"
 
@@ -111,7 +111,7 @@ Array from_stack(const Array& stack, const Dims& batch) {
 }
 
 std::pair<Span, Span> Span::halves(int64_t block) const {
-  const int64_t middle = first + engine::round_up(size() / 2, block);
+  const int64_t middle = first + round_up(size() / 2, block);
   return {{first, middle}, {middle, end}};
 }
 

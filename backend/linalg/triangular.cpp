@@ -2,8 +2,8 @@
 // joins the halves by a matrix product.
 #include "linalg/triangular.h"
 
-#include "engine/plan.h"
 #include "linalg/stacks.h"
+#include "runtime/arithmetic.h"
 
 namespace clarray::linalg {
 namespace {
@@ -54,15 +54,15 @@ struct Factorisation {
     const engine::Tuning& tuning = engine::tuning_of(stack.device());
     const int64_t matrices = stack.shape()[0], n = rows_of(stack), rows = n - columns.first;
     const int64_t steps = rows * columns.size() * columns.size();
-    const int64_t lanes = std::min<int64_t>(engine::power_of_two_ceil(rows), team.size);
-    const int64_t in_group =
-        tuning.loops_in_runs ? std::min(engine::ceil_divide(tuning.least_steps, steps), matrices)
-                             : team.size / lanes;
+    const int64_t lanes = std::min<int64_t>(power_of_two_ceil(rows), team.size);
+    const int64_t in_group = tuning.loops_in_runs
+                                 ? std::min(ceil_divide(tuning.least_steps, steps), matrices)
+                                 : team.size / lanes;
     run_groups({"panel",
                 ops::flag(is_lu),
                 {{stack.dtype(), Passing::kRawOutput}, {Dtype::kInt32, Passing::kRawOutput}},
                 {{"IS_LU", ops::flag(is_lu)}}},
-               team, engine::ceil_divide(matrices, in_group), {memory_of(stack), pivots},
+               team, ceil_divide(matrices, in_group), {memory_of(stack), pivots},
                {{matrices, stack.strides()[2], n, columns.first, columns.size(), in_group, lanes},
                 0,
                 static_cast<double>(matrices) * static_cast<double>(steps)});

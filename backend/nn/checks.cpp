@@ -23,8 +23,4 @@ void require(std::string_view op, std::string_view name, const Array& array, con
   }
 }
 
-Array contiguous_as(const Array& array, Dtype dtype) {
-  return array.dtype() == dtype ? contiguous(array) : engine::copy_as(array, dtype);
-}
-
 }  // namespace clarray::nn

@@ -14,8 +14,6 @@ void require_float(std::string_view op, std::string_view name, const Array& arra
 void require(std::string_view op, std::string_view name, const Array& array, const Dims& shape,
              Dtype dtype);
 
-// The array itself, or else a copy.
 using engine::contiguous;
-Array contiguous_as(const Array& array, Dtype dtype);
 
 }  // namespace clarray::nn

@@ -107,7 +107,7 @@ class RunningState {
   }
 
   Array unload(int64_t n) const {
-    return reshape(contiguous_as(narrow(array_, 1, n, 1), dtype_), shape_);
+    return reshape(engine::contiguous_as(narrow(array_, 1, n, 1), dtype_), shape_);
   }
 
   Dtype dtype_;
@@ -139,16 +139,16 @@ RnnResult run(const Rnn& rnn, const Array& weights, const Array& x,
   const int64_t batch = batch_of(first, batch_sizes);
   const auto record = std::make_shared<RnnTape::Record>(RnnTape::Record{
       rnn, to_steps(batch_sizes, x.shape()[0], batch), batch, x.dtype(), weights.dtype(),
-      contiguous_as(weights, arithmetic), dropout.value_or(RnnDropout())});
+      engine::contiguous_as(weights, arithmetic), dropout.value_or(RnnDropout())});
 
   const RunningState state(*record, first, "");
-  Array y = contiguous_as(x, arithmetic);
+  Array y = engine::contiguous_as(x, arithmetic);
   for (int64_t layer = 0; layer < rnn.layers(); ++layer) {
     y = RecurrentLayer(rnn, record->steps, {rnn, record->weights, layer})
             .forward(dropped(record->dropout, layer, y), state.of_layer(layer),
                      dropout ? &record->layers : nullptr);
   }
-  return {contiguous_as(y, x.dtype()), state.last(),
+  return {engine::contiguous_as(y, x.dtype()), state.last(),
           dropout ? std::optional(RnnTape(record)) : std::nullopt};
 }
 
@@ -208,13 +208,14 @@ RnnGradients RnnTape::backward(const Array& gy, const RnnState& gstate) const {
   require(kOp, "gy", gy, {layers[0].x.shape()[0], rnn.directions() * rnn.hidden_size()}, dtype);
   const RunningState state(*record_, gstate, "g");
   const Array gweights(weights.shape(), weights.dtype(), weights.device());
-  Array gx = contiguous_as(gy, weights.dtype());
+  Array gx = engine::contiguous_as(gy, weights.dtype());
   for (int64_t layer = rnn.layers() - 1; layer >= 0; --layer) {
     gx = RecurrentLayer(rnn, steps, {rnn, weights, layer})
              .backward(layers[layer], gx, state.of_layer(layer), {rnn, gweights, layer});
     gx = dropped(masks, layer, gx);
   }
-  return {contiguous_as(gx, dtype), state.last(), contiguous_as(gweights, weights_dtype)};
+  return {engine::contiguous_as(gx, dtype), state.last(),
+          engine::contiguous_as(gweights, weights_dtype)};
 }
 
 }  // namespace clarray::nn

@@ -9,6 +9,7 @@
 #include "clarray/reduction.h"
 #include "clarray/views.h"
 #include "ops/builtin.h"
+#include "runtime/arithmetic.h"
 #include "runtime/kernel_files.h"
 
 namespace clarray::nn {
@@ -97,7 +98,7 @@ class Stepper {
   void run_cell(const Turn& turn) const {
     const int64_t directions = left_.shape()[0], rows = std::max(turn.rows(), multiplied_.rows());
     if (rows == 0 || hidden_ == 0) return;
-    const int64_t runs = (hidden_ + run_ - 1) / run_;
+    const int64_t runs = ceil_divide(hidden_, run_);
     engine::KernelCommand command{body_, {directions * rows * runs}, operands_};
     command.geometry.numbers = {directions,
                                 left_.shape()[1],

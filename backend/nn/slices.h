@@ -3,13 +3,13 @@
 
 #include <algorithm>
 
-#include "engine/plan.h"
+#include "runtime/arithmetic.h"
 
 namespace clarray::nn {
 
 // The length of slices that are about equal, and at most `most`.
 constexpr int64_t slice_length(int64_t total, int64_t most) {
-  return engine::ceil_divide(total, engine::ceil_divide(total, most));
+  return ceil_divide(total, ceil_divide(total, most));
 }
 
 // Calls `visit(first, count)` on each slice.

@@ -58,7 +58,7 @@ Array lattice(std::string_view op, int64_t rows, int64_t columns, const Array& l
 }
 
 Array product_as(Dtype dtype, const Array& a, const Array& b) {
-  return contiguous_as(blas::gemm(a, b, widened(dtype)), dtype);
+  return engine::contiguous_as(blas::gemm(a, b, widened(dtype)), dtype);
 }
 
 void check_grid(std::string_view op, std::string_view name, const Array& grid) {
@@ -119,7 +119,8 @@ void scatter(std::string_view op, const Array& grid, const Array& gy, const Arra
     return body;
   };
   const Sampling sampling(op, gx, grid);
-  ops::sum_exactly(op, "pixels", make_body, sampling.command(nullptr, {gy}), sampling.points(), gx);
+  ops::sum_exactly(op, {"pixels", make_body, sampling.command(nullptr, {gy}), sampling.points()},
+                   gx);
 }
 
 // The sums are larger than the images, so it takes as many planes at once as the workspace holds.

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "dialect/spelling.h"
-#include "engine/plan.h"
 #include "nn/lanes.h"
 #include "ops/reduction.h"
+#include "runtime/arithmetic.h"
 #include "runtime/kernel_files.h"
 
 namespace clarray::nn {
@@ -57,8 +57,8 @@ double WindowMap::share_of_steps() const {
   if (!has_lanes_) return 1;
   const int64_t row = side_ == Side::kOutputs
                           ? window_.outputs.back()
-                          : engine::ceil_divide(window_.inputs.back(), window_.stride.back());
-  return static_cast<double>(engine::ceil_divide(row, kLanes)) / static_cast<double>(row);
+                          : ceil_divide(window_.inputs.back(), window_.stride.back());
+  return static_cast<double>(ceil_divide(row, kLanes)) / static_cast<double>(row);
 }
 
 ops::Recipe WindowMap::start_recipe(const Array& source, const Array& other, bool in_lanes) const {

@@ -11,8 +11,8 @@
 #include "clarray/transfer.h"
 #include "clarray/ufunc.h"
 #include "clarray/views.h"
-#include "engine/plan.h"
 #include "ops/builtin.h"
+#include "runtime/arithmetic.h"
 #include "runtime/fail.h"
 #include "runtime/kernel_files.h"
 
@@ -65,8 +65,7 @@ Array RandomState::draw_distinct(int64_t count, const Dims& shape, int device, i
     network.random_key = 0;
     return ops::Recipe{Dtype::kInt64, network};
   });
-  const int64_t rows =
-      std::max(engine::round_up(static_cast<int64_t>(std::sqrt(count)), 2), kShortestSide);
+  const int64_t rows = std::max(round_up(static_cast<int64_t>(std::sqrt(count)), 2), kShortestSide);
   const int64_t columns = std::max((count - 1) / rows + 1, kShortestSide);
   Array result(shape, Dtype::kInt64, device);
   const int64_t length = result.size() / std::max<int64_t>(orders, 1);

@@ -1,9 +1,9 @@
 #include "clarray/diagonals.h"
 
 #include "clarray/manipulation.h"
-#include "engine/plan.h"
 #include "ops/bits.h"
 #include "ops/builtin.h"
+#include "runtime/arithmetic.h"
 #include "runtime/fail.h"
 
 namespace clarray {
@@ -56,7 +56,7 @@ Operand cycled(const Operand& values, int64_t count) {
   if (values.array() == nullptr) return values;
   const Array flat = reshape(*values.array(), {-1});
   if (flat.size() == 1) return flat;
-  const int64_t repeats = engine::ceil_divide(count, flat.size());
+  const int64_t repeats = ceil_divide(count, flat.size());
   return narrow(repeats > 1 ? tile(flat, {repeats}) : flat, 0, 0, count);
 }
 

@@ -4,8 +4,8 @@
 
 #include <unordered_map>
 
-#include "engine/plan.h"
 #include "ops/refusal.h"
+#include "runtime/arithmetic.h"
 #include "runtime/kernel_files.h"
 #include "runtime/per_device.h"
 
@@ -85,8 +85,8 @@ void run_grid(std::string_view op, const engine::BodyPtr& body, Team team, int64
         array.ndim() == 1 ? array : array.view({array.size()}, {1}, array.offset()));
   }
   const int64_t busy_items = engine::tuning_of(arrays.begin()->device()).busy_items;
-  command.grid = {team.cooperative ? tasks : engine::ceil_divide(tasks, team.size),
-                  engine::ceil_divide(busy_items, team.size)};
+  command.grid = {team.cooperative ? tasks : ceil_divide(tasks, team.size),
+                  ceil_divide(busy_items, team.size)};
   command.geometry = std::move(geometry);
   submit_on_trial(op, std::move(command));
 }

@@ -4,12 +4,12 @@
 #include "clarray/promotion.h"
 #include "clarray/statistics.h"
 #include "clarray/transfer.h"
-#include "engine/plan.h"
 #include "ops/bits.h"
 #include "ops/casting.h"
 #include "ops/edges.h"
 #include "ops/exact_sum.h"
 #include "ops/reduction.h"
+#include "runtime/arithmetic.h"
 #include "runtime/fail.h"
 #include "runtime/kernel_files.h"
 
@@ -76,15 +76,15 @@ Array add_up(std::string_view op, Placing placing, const std::optional<Array>& w
   // A CPU's threads each take a long run, and a GPU's neighbouring work-items run together.
   const engine::Tuning& tuning = engine::tuning_of(device);
   const int64_t size = command.shape.product();
-  const int64_t copy_bits = engine::log2_ceil(
-      std::min({kMostCopiedBins / bins, size / bins / kTermsForABin, tuning.busy_items}));
-  const int64_t shift = tuning.loops_in_runs ? engine::log2_ceil(size) - copy_bits : 0;
+  const int64_t copy_bits =
+      log2_ceil(std::min({kMostCopiedBins / bins, size / bins / kTermsForABin, tuning.busy_items}));
+  const int64_t shift = tuning.loops_in_runs ? log2_ceil(size) - copy_bits : 0;
   const Array totals({int64_t{1} << copy_bits, bins}, dtype, device);
   const Operand weight = weights ? Operand(*weights) : Operand(1);
   command.operands.insert(command.operands.end(), {weight, bins, shift, totals.shape()[0] - 1});
   const std::string name = placing.edges ? ops::typed_name(op, *placing.edges) + "_" : "bincount";
-  ops::sum_exactly(
-      op, name, [&] { return adding_body(placing.edges, dtype); }, command, size, totals);
+  const auto make_body = [&] { return adding_body(placing.edges, dtype); };
+  ops::sum_exactly(op, {name, make_body, command, size, !placing.edges}, totals);
   return copy_bits > 0 ? sum(totals, {Dims{0}, false, dtype}) : reshape(totals, {bins});
 }
 
@@ -92,8 +92,9 @@ Array add_up(std::string_view op, Placing placing, const std::optional<Array>& w
 Placing searching(const Operand& outer, const Array& coordinates, const Array& edges) {
   const Dtype dtype = ops::widened(result_type({coordinates, edges}));
   ops::check_real("histogram", dtype);
-  Placing placing{{nullptr, coordinates.shape(), {outer, coordinates, ops::table_of(edges, dtype)}},
-                  dtype};
+  Placing placing{
+      {nullptr, coordinates.shape(), {outer, coordinates, engine::contiguous_as(edges, dtype)}},
+      dtype};
   placing.command.geometry.steps = ops::search_steps(coordinates.size(), edges.size());
   return placing;
 }

@@ -4,10 +4,10 @@
 #include "clarray/manipulation.h"
 #include "clarray/reduction.h"
 #include "clarray/ufunc.h"
-#include "engine/plan.h"
 #include "ops/bits.h"
 #include "ops/exact_sum.h"
 #include "ops/masks.h"
+#include "runtime/arithmetic.h"
 #include "runtime/fail.h"
 #include "runtime/kernel_files.h"
 
@@ -24,20 +24,11 @@ constexpr int64_t kMostAssignedIndices = int64_t{1} << 30;
 // Going through this many elements of the target costs less than hashing one pick, or one launch.
 constexpr int64_t kElementsForAPick = 3, kElementsForALaunch = 1 << 14;
 
-// On a CPU a scatter with atomics is over three times the work of a plain one, so with few cores
-// one of them alone is faster. That does not hold for exact sums, which wait for memory either way.
-constexpr int kMostCoresForSerial = 4;
-
-// A row of this many elements is better copied by every core.
+// A row of this many elements is better moved as it lies, and by every core.
 constexpr int64_t kLongRow = 16;
 
 enum class Move : uint8_t { kGather, kPull };
 enum class Put : uint8_t { kAssign, kMax, kMin };
-
-bool prefers_serial(int device) {
-  return engine::tuning_of(device).loops_in_runs &&
-         devices()[device].compute_units <= kMostCoresForSerial;
-}
 
 dialect::Body indexing_body(std::string_view source, std::vector<dialect::Parameter> parameters,
                             bool may_fault) {
@@ -242,7 +233,7 @@ Array Picks::claim(bool is_dense, int64_t bits) const {
 }
 
 Picks::Claims Picks::resolve_claims() const {
-  const int64_t bits = engine::log2_ceil(2 * indices_.size());
+  const int64_t bits = log2_ceil(2 * indices_.size());
   const Array table = claim(false, bits);
   const Array goes_ahead(indices_.shape(), Dtype::kBool, view_.device());
   const Array claimants(indices_.shape(), Dtype::kUInt32, view_.device());
@@ -273,7 +264,7 @@ void Picks::pull(const Array& values) const {
 
 void Picks::scatter(const Operand& values) const {
   if (is_distinct_ || is_uniform(values)) return push(all_in_range(), values);
-  if (after_.product() < kLongRow && prefers_serial(view_.device())) {
+  if (after_.product() < kLongRow && engine::tuning_of(view_.device()).prefers_serial) {
     return push(all_in_range(), values, true);
   }
   if (is_dense()) return pull(*values.array());
@@ -281,7 +272,7 @@ void Picks::scatter(const Operand& values) const {
 }
 
 void Picks::scatter_extreme(const Operand& values, bool is_greatest) const {
-  const bool is_serial = prefers_serial(view_.device());
+  const bool is_serial = engine::tuning_of(view_.device()).prefers_serial;
   // The atomics would not see that an element is NaN already, so its picks bring it along.
   const bool brings_element = is_float(view_.dtype()) && !is_serial;
   const Operand terms =
@@ -310,9 +301,11 @@ void Picks::add_up(const Array& indices, int64_t extent, const Operand& values, 
                          {kLongInput, {totals.dtype(), Passing::kInput}}, true);
   };
   sum_exactly(
-      "scatter_add", "accumulate", make_body,
-      reaching({nullptr, shape(), {indices, values}}, extent, indices_.size(), after_.product()),
-      indices_.size(), totals, increases);
+      "scatter_add",
+      {"accumulate", make_body,
+       reaching({nullptr, shape(), {indices, values}}, extent, indices_.size(), after_.product()),
+       indices_.size(), after_.product() < kLongRow},
+      totals, increases);
 }
 
 void Picks::scatter_add(const Operand& values) const {

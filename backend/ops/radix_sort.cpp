@@ -4,14 +4,12 @@
 
 #include "clarray/scan.h"
 #include "clarray/views.h"
-#include "engine/plan.h"
 #include "ops/grid.h"
+#include "runtime/arithmetic.h"
 #include "runtime/kernel_files.h"
 
 namespace clarray::ops {
 namespace {
-
-using engine::ceil_divide;
 
 constexpr int64_t kDigits = 256;
 

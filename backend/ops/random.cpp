@@ -8,6 +8,7 @@
 #include "engine/capture/recording.h"
 #include "ops/builtin.h"
 #include "ops/distributions.h"
+#include "runtime/arithmetic.h"
 #include "runtime/fail.h"
 #include "runtime/kernel_files.h"
 
@@ -127,7 +128,7 @@ void RandomState::fill(const Array& out, bool normal) {
 Array RandomState::draw_floats(bool normal, const Dims& shape, Dtype dtype, int device) {
   check_float(dtype);
   const int64_t per_block = kBlockBytes / itemsize(dtype);
-  const int64_t blocks = (checked_size(shape, dtype) + per_block - 1) / per_block;
+  const int64_t blocks = ceil_divide(checked_size(shape, dtype), per_block);
   const Array padded({blocks * per_block}, dtype, device);
   draw_blocks(normal, padded);
   return padded.view(shape, contiguous_strides(shape), 0);

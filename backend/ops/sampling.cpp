@@ -148,7 +148,7 @@ Array RandomState::sample(const Distribution& distribution, std::vector<Operand>
   const auto [key, counter] = advance(result.size());
   parameters.insert(parameters.end(), {key, counter, result});
   engine::submit(op, {body, result.shape(), std::move(parameters)});
-  return drawn == dtype ? result : engine::copy_as(result, dtype);
+  return engine::as_dtype(result, dtype);
 }
 
 // From logarithms, since the gamma variates of tiny shapes could all be zero.

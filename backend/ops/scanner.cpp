@@ -4,13 +4,11 @@
 
 #include <cmath>
 
-#include "engine/plan.h"
+#include "runtime/arithmetic.h"
 #include "runtime/kernel_files.h"
 
 namespace clarray::ops {
 namespace {
-
-using engine::ceil_divide;
 
 // Of the totals that a work-item holds in a tile: 15 floats, 7 doubles or 3 of twice that.
 constexpr int kItemBytes = 60;
@@ -75,8 +73,7 @@ Scanner::Scanner(std::string_view op, const Terms& terms, const Array& input, co
 }
 
 void Scanner::cut(int64_t length, int64_t chunks, int64_t multiple) {
-  const int64_t chunk =
-      engine::round_up(ceil_divide(length, std::max<int64_t>(chunks, 1)), multiple);
+  const int64_t chunk = round_up(ceil_divide(length, std::max<int64_t>(chunks, 1)), multiple);
   chunks_ = ceil_divide(length, chunk);
   geometry_.add(chunk);
   geometry_.add_divisor(chunks_);

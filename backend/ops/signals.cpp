@@ -105,13 +105,13 @@ Array interp(const Array& x, const Array& knots, const Array& heights,
     return ops::Recipe{dtype, line, {{"X", "T"}}};
   });
   Array result(x.shape(), is_complex(heights.dtype()) ? complex_holding(dtype) : dtype, x.device());
-  const Array table = ops::table_of(knots, dtype);
+  const Array table = engine::contiguous_as(knots, dtype);
   const auto fill = [&](bool is_imaginary) {
     const auto part = is_imaginary ? imag : real;
     engine::KernelCommand command{
         body,
         x.shape(),
-        {x, table, ops::table_of(part(heights), dtype),
+        {x, table, engine::contiguous_as(part(heights), dtype),
          end_value(left, get_item(heights, {0}), is_imaginary),
          end_value(right, get_item(heights, {-1}), is_imaginary), part(result)}};
     command.geometry.steps = ops::search_steps(x.size(), knots.size());

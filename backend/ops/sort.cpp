@@ -154,10 +154,7 @@ Array searchsorted(const Array& sorted, const Operand& values, Side side,
     recipe.macros.emplace_back("IS_COMPLEX", ops::flag(is_complex(dtype)));
     return recipe;
   });
-  const auto promoted = [&](const Array& array) {
-    return array.dtype() == dtype ? array : engine::copy_as(array, dtype);
-  };
-  const Array table = promoted(sorted), keys = promoted(sought);
+  const Array table = engine::as_dtype(sorted, dtype), keys = engine::as_dtype(sought, dtype);
   Array places(sought.shape(), Dtype::kInt64, sorted.device());
   engine::KernelCommand command{body, places.shape()};
   std::vector<Operand>& operands = command.operands;

@@ -16,7 +16,7 @@ namespace {
 
 Array as_array(const Operand& values, Dtype dtype) {
   if (values.array() == nullptr) return full({}, *values.scalar(), dtype);
-  return values.dtype() == dtype ? *values.array() : engine::copy_as(*values.array(), dtype);
+  return engine::as_dtype(*values.array(), dtype);
 }
 
 bool is_sum(const Ufunc& ufunc) { return &ufunc == &add || &ufunc == &subtract; }

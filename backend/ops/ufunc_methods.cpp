@@ -42,10 +42,7 @@ struct Fold {
   Dtype computed() const { return loop.inputs[0]; }
 
   // `array`, contiguous and in the dtype of the loop.
-  Array terms(const Array& array) const {
-    return array.dtype() == computed() ? engine::contiguous(array)
-                                       : engine::copy_as(array, computed());
-  }
+  Array terms(const Array& array) const { return engine::contiguous_as(array, computed()); }
 
   int axis_of(const Array& array, int64_t axis) const {
     if (array.ndim() == 0) fail<TypeError>("{}: a 0-d array has no axis", op);

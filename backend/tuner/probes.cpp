@@ -101,8 +101,7 @@ bool Probes::is_right(const Probe& probe, const Choice& choice) {
   const auto [matrices, rows, columns, terms] = probe.sizes;
   const auto [a, b] = operands(probe, static_cast<int64_t>(random_() % kPlaces) * kAlignment);
   const Array product = gemm(a, b, dtype_, choice);
-  const std::vector<float> c = to_vector<float>(
-      dtype_ == Dtype::kFloat32 ? product : engine::copy_as(product, Dtype::kFloat32));
+  const std::vector<float> c = to_vector<float>(engine::as_dtype(product, Dtype::kFloat32));
   std::vector<double> x(columns);
   for (double& value : x) value = static_cast<double>(1 + random_() % 1024);
   for (int64_t n = 0; n < matrices; ++n) {

@@ -1,4 +1,4 @@
-// Adds each value of a selection to the sum that its index names. Follows exact_sum.cl and
+// Adds each value of a selection to the sum that its index names. Follows exact_sum/terms.cl and
 // position.cl.
 
 void NAME(long index, T value, int bits, __global uint* sums, const clarray_index* sums_layout,

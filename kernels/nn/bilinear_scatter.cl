@@ -1,4 +1,4 @@
-// Follows bilinear.cl and exact_sum.cl. Hands each point's gradient to the four pixels around it.
+// Follows bilinear.cl and exact_sum/terms.cl. Hands each point's gradient to the four pixels around it.
 
 void NAME(T u, T v, T gy, int bits, __global uint* sums, const clarray_index* sums_layout,
           const clarray_site* site) {

@@ -112,6 +112,13 @@ def test_scatter_add():
     assert a[:, 2].tolist() == [1, 0, 0, 2]
 
 
+def test_scatter_add_in_bins():
+    size = 70_001
+    a = flush_with_the_end(numpy.zeros(size, "float32"))
+    a.scatter_add(numpy.arange(size - 1, 0, -4).repeat(2), 1)
+    assert (a[-1].item(), a.sum().item()) == (2, size // 2)
+
+
 def test_scatters_into_a_large_array():
     a = flush_with_the_end(numpy.zeros(1 << 15, "float32"))
     a[[-1, 5, -1]] = [1, 2, 3]

@@ -37,7 +37,7 @@ CPU_ONLY |= {"lanes.cl", "direct_planes.cl"}
 COOPERATIVE = {"tiles.cl", "group.cl", "count.cl"}
 UNUSED = {
     "gpu": CPU_ONLY | {"blocks.cl", "gathers.cl", "solo.cl"},
-    "embedded": CPU_ONLY | COOPERATIVE | {"map_tiles.cl"},
+    "embedded": CPU_ONLY | COOPERATIVE | {"map_tiles.cl", "bins.cl"},
     "cpu": COOPERATIVE | {"map.cl", "reduce.cl"},
 }
 

@@ -91,3 +91,60 @@ def test_bad_values():
         clarray.zeros(3, "bool").scatter_add([0], True)
     with pytest.raises(ValueError, match=r"\(3,\)"):
         clarray.zeros(3, "float32").scatter_add([0, 0], clarray.zeros(3, "float32"))
+
+
+# Enough sums that their terms are first sorted into bins, on a device of a few cores.
+MANY = 200_003
+
+
+def many_terms(dtype):
+    generator = numpy.random.default_rng(0)
+    indices = generator.integers(-MANY, MANY, MANY)
+    indices[::5] = 77  # one busy sum
+    return indices, generator.integers(-3, 4, MANY).astype(dtype)
+
+
+@pytest.mark.both_shapes
+@pytest.mark.parametrize(
+    "dtype",
+    [
+        "float32",
+        *(
+            pytest.param(dtype, marks=pytest.mark.exhaustive)
+            for dtype in (*DTYPES[1:], "complex64")
+            if dtype != "float32"
+        ),
+    ],
+)
+def test_many_sums(dtype):
+    indices, values = many_terms(dtype)
+    expected = numpy.ones(2 * MANY, dtype)
+    actual = clarray.asarray(expected)
+    numpy.add.at(expected[::2], indices, values)
+    actual[::2].scatter_add(indices, values)
+    assert_array_equal(actual.get(), expected, strict=True)
+
+
+@pytest.mark.both_shapes
+def test_many_sums_have_the_bits_of_few():
+    special = [1e-45, 3e-39, 1e38, numpy.inf, -numpy.inf, numpy.nan]
+    indices = numpy.random.default_rng(0).integers(1000, size=MANY)
+    values = numpy.random.default_rng(1).normal(size=MANY).astype("float32")
+    values *= numpy.float32(2.0) ** (indices % 250 - 130).astype("float32")
+    values[: len(special)] = special
+    few, many = clarray.zeros(1000, "float32"), clarray.zeros(MANY, "float32")
+    for target in few, many:
+        target.scatter_add(indices, values)
+    assert_array_equal(many[:1000].get(), few.get())
+    assert not many[1000:].any()
+
+
+@pytest.mark.both_shapes
+def test_a_bad_index_among_many_adds_nothing():
+    indices, values = many_terms("float32")
+    indices[-1] = MANY
+    a = clarray.zeros(MANY, "float32")
+    with pytest.raises(IndexError):
+        a.scatter_add(clarray.asarray(indices), values)
+        a.get()
+    assert not a.any()

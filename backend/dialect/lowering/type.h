@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "clarray/dtype.h"
+#include "runtime/arithmetic.h"
 
 namespace clarray::dialect {
 
@@ -59,7 +60,7 @@ struct Layout {
 
   // Makes room for a member, and returns its offset.
   int64_t append(const Layout& member);
-  int64_t padded_size() const { return (size + alignment - 1) / alignment * alignment; }
+  int64_t padded_size() const { return round_up(size, alignment); }
 };
 
 struct Declarator;

@@ -8,6 +8,7 @@
 #include "nn/convolution/methods.h"
 #include "nn/window_map.h"
 #include "ops/reduction.h"
+#include "runtime/arithmetic.h"
 
 namespace clarray::nn {
 namespace {
@@ -139,8 +140,8 @@ void plan_shares(const Convolution& c, Plans& plans) {
       c.table->choose(sizes, c.dtype(), reading_of_places(c));
   if (!choice) return;
 
-  const auto slices = static_cast<double>(engine::ceil_divide(c.batch(), images) *
-                                          engine::ceil_divide(c.channels(), channels));
+  const auto slices =
+      static_cast<double>(ceil_divide(c.batch(), images) * ceil_divide(c.channels(), channels));
   const double turns =
       std::max(sizes.outputs(), static_cast<double>(c.x.size()) / slices) *
       WindowMap(c.window, Side::kInputs, sizes.outputs(), c.device()).share_of_steps();

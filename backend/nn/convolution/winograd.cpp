@@ -14,6 +14,7 @@
 #include "nn/lanes.h"
 #include "ops/builtin.h"
 #include "ops/reduction.h"
+#include "runtime/arithmetic.h"
 #include "runtime/kernel_files.h"
 
 namespace clarray::nn {
@@ -21,7 +22,6 @@ namespace {
 
 using blas::Factor;
 using dialect::Passing;
-using engine::ceil_divide;
 using fmt::format;
 
 struct Variant {
@@ -44,7 +44,7 @@ enum class Role : uint8_t { kInput, kFilter, kFlippedFilter, kOutput };
 struct Tiling {
   // The products read vectors.
   int64_t columns() const {
-    return engine::round_up(planes.shape()[0] * tiles.product(), engine::kCoreVector);
+    return round_up(planes.shape()[0] * tiles.product(), engine::kCoreVector);
   }
 
   Array planes;
@@ -90,8 +90,8 @@ ops::Recipe recipe_for(const Variant& variant, Role role, Dtype stored, int writ
   if (written > 0)
     body.parameters = {
         {wide, Passing::kRawInput}, {wide, Passing::kInput}, {stored, Passing::kRawOutput}};
-  const int64_t pitch = engine::power_of_two_ceil(
-      static_cast<int64_t>(written == 0 ? matrix.front().size() : matrix.size()));
+  const int64_t pitch =
+      power_of_two_ceil(static_cast<int64_t>(written == 0 ? matrix.front().size() : matrix.size()));
   ops::Macros macros = lane_macros(stored, in_lanes);
   macros.insert(macros.end(), {{"SPREADS", ops::flag(written == 0)},
                                {"WRITTEN", std::to_string(written)},
@@ -119,7 +119,7 @@ class Winograd {
 
   // Finds the images in a slice and the products' tile. None if one image does not fit.
   std::optional<double> predict() {
-    const int64_t filter = c_.filters() * engine::round_up(c_.channels(), engine::kCoreVector);
+    const int64_t filter = c_.filters() * round_up(c_.channels(), engine::kCoreVector);
     const int64_t rows = c_.channels() + c_.filters();
     const int64_t room = workspace_limit(c_.device()) / itemsize(wide_) / matrices_ -
                          filter * (c_.pass == Pass::kFilter ? 2 : 1);
@@ -128,15 +128,14 @@ class Winograd {
     if (most_images < 1) return std::nullopt;
     images_ = slice_length(c_.batch(), most_images);
 
-    const int64_t columns = engine::round_up(images_ * tiles_.product(), engine::kCoreVector);
+    const int64_t columns = round_up(images_ * tiles_.product(), engine::kCoreVector);
     blas::Sizes sizes{matrices_, c_.filters(), columns, c_.channels()};
     if (c_.pass == Pass::kTranspose) std::swap(sizes.rows, sizes.terms);
     if (c_.pass == Pass::kFilter) std::swap(sizes.columns, sizes.terms);
     blas::TableInUse& table = *c_.table;
     choice_ = table.choose(sizes, wide_, blas::Reading::kStrided);
     if (!choice_) return std::nullopt;
-    choice_->cut.chunk =
-        std::min(choice_->cut.chunk, engine::round_up(kLongestSum, choice_->tile.depth));
+    choice_->cut.chunk = std::min(choice_->cut.chunk, round_up(kLongestSum, choice_->tile.depth));
     const double element = table.passes(wide_).transform * static_cast<double>(matrices_);
     const auto transform = [&](int64_t elements) {
       return launch_seconds(static_cast<double>(elements) * element, c_.device());
