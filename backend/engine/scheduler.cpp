@@ -146,9 +146,16 @@ class Scheduler::Round {
   // The jobs of one batch: 1 unless the job is too small to fill the device.
   int parts_for(const Job& job) const {
     const Plan& plan = job.plan;
-    const bool is_small =
-        job.command->shape.product() <= tuning_.busy_items * tuning_.least_steps &&
-        estimate_steps(*job.command) * kMostParts <= tuning_.steps_per_launch;
+    int64_t size = job.command->shape.product();
+    job.command->for_arrays([&](size_t, const Array& array, dialect::Passing passing) {
+      // A batch takes the memory of all its workspaces at once, and may do so long before their
+      // use.
+      if (passing == dialect::Passing::kRawOutput && !array.allocation().has_value) {
+        size = std::max(size, array.size() * kMostParts);
+      }
+    });
+    const bool is_small = size <= tuning_.busy_items * tuning_.least_steps &&
+                          estimate_steps(*job.command) * kMostParts <= tuning_.steps_per_launch;
     if (!is_small || job.sources.front()->runs_alone) return 1;
     if (plan.form == Form::kMapTiles || plan.form == Form::kCore) return 1;
     if (plan.is_reduction() && !takes_one_pass(plan, tuning_)) return 1;
