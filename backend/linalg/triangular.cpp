@@ -10,8 +10,16 @@ namespace {
 
 constexpr int64_t kMostSubstitutedRows = 32;
 
+// A matrix up to this size is one panel.
+constexpr int64_t kSmallMatrix = 64;
+
+// The registers that a work-item of held_panel.cl fills with the panel, and that panel's widths.
+constexpr int64_t kHeldBytes = 512, kWidestHeld = 32, kNarrowestHeld = 8;
+
 // A work-group takes a whole panel, so the taller it is, the narrower.
-int64_t widest_panel(int64_t rows) { return rows <= 64 ? 64 : rows <= 1024 ? 32 : 16; }
+int64_t widest_panel(int64_t rows) {
+  return rows <= kSmallMatrix ? kSmallMatrix : rows <= 1024 ? 32 : 16;
+}
 
 // Runs a body once for each column of each matrix of its first operand.
 void for_columns(const KernelFile& file, std::vector<Operand> operands, int64_t steps_for_each) {
@@ -39,8 +47,9 @@ void exchange_rows(const Array& stack, const Array& pivots, Span rows, bool skip
 struct Factorisation {
   // The earlier columns have been taken from these.
   void run(Span columns) const {
-    const int64_t widest = widest_panel(rows_of(stack) - columns.first);
-    if (columns.size() <= widest) return run_panel(columns);
+    const int64_t rows = rows_of(stack) - columns.first, held = held_width(rows);
+    const int64_t widest = held > 0 ? held : widest_panel(rows);
+    if (columns.size() <= widest) return run_panel(columns, held);
     const auto [left, right] = columns.halves(widest);
     const Span below{left.end, rows_of(stack)};
     run(left);
@@ -50,19 +59,40 @@ struct Factorisation {
     run(right);
   }
 
-  void run_panel(Span columns) const {
+  // Of a panel that fits in a group's registers, or else zero. So many registers leave room for few
+  // groups, so that is only for a few large matrices.
+  int64_t held_width(int64_t rows) const {
+    const int64_t busy_groups = engine::tuning_of(stack.device()).busy_items / team.size;
+    if (!team.cooperative || rows_of(stack) <= kSmallMatrix || 4 * stack.shape()[0] > busy_groups) {
+      return 0;
+    }
+    const int64_t width = held_elements() / power_of_two_ceil(ceil_divide(rows, team.size));
+    return width < kNarrowestHeld ? 0 : std::min(width, kWidestHeld);
+  }
+
+  int64_t held_elements() const { return kHeldBytes / itemsize(stack.dtype()); }
+
+  void run_panel(Span columns, int64_t held_width) const {
     const engine::Tuning& tuning = engine::tuning_of(stack.device());
     const int64_t matrices = stack.shape()[0], n = rows_of(stack), rows = n - columns.first;
     const int64_t steps = rows * columns.size() * columns.size();
     const int64_t lanes = std::min<int64_t>(power_of_two_ceil(rows), team.size);
-    const int64_t in_group = tuning.loops_in_runs
-                                 ? std::min(ceil_divide(tuning.least_steps, steps), matrices)
-                                 : team.size / lanes;
-    run_groups({"panel",
-                ops::flag(is_lu),
-                {{stack.dtype(), Passing::kRawOutput}, {Dtype::kInt32, Passing::kRawOutput}},
-                {{"IS_LU", ops::flag(is_lu)}}},
-               team, ceil_divide(matrices, in_group), {memory_of(stack), pivots},
+    int64_t in_group = tuning.loops_in_runs
+                           ? std::min(ceil_divide(tuning.least_steps, steps), matrices)
+                           : team.size / lanes;
+    KernelFile file{"panel",
+                    ops::flag(is_lu),
+                    {{stack.dtype(), Passing::kRawOutput}, {Dtype::kInt32, Passing::kRawOutput}},
+                    {{"IS_LU", ops::flag(is_lu)}}};
+    if (held_width > 0) {
+      in_group = 1;
+      file.name = "held_panel";
+      file.variant += "_" + std::to_string(held_width);
+      file.macros.insert(file.macros.end(),
+                         {{"WIDTH", std::to_string(held_width)},
+                          {"PER", std::to_string(held_elements() / held_width)}});
+    }
+    run_groups(file, team, ceil_divide(matrices, in_group), {memory_of(stack), pivots},
                {{matrices, stack.strides()[2], n, columns.first, columns.size(), in_group, lanes},
                 0,
                 static_cast<double>(matrices) * static_cast<double>(steps)});

@@ -2,6 +2,7 @@
 // plus a small offset, and no large terms cancel, so float32 serves for any size.
 
 #define SMALL_MEAN 10
+#define FEW_DRAWS 32
 #define LONGEST_SEARCH 60  // a count beyond this has a chance of 1e-27
 
 long LOCAL(saturated)(T whole) { return whole < 0x1p63f ? (long)whole : LONG_MAX; }
@@ -28,15 +29,16 @@ long LOCAL(zipf)(STREAM, T a) {
   return LOCAL(saturated)(x);
 }
 
-// Inversion, for a small mean. The probability of k + 1 is (a - b k) / (k + 1) times that of k. If
-// rounding leaves some of the uniform number over, it starts again.
-long LOCAL(search)(STREAM, T of_zero, T a, T b, int most) {
+// Inversion, for a small mean. The probability of k + 1 is (a - b k) / (k + 1) times that of k, and
+// for draws from an urn, where `c` is not zero, also (most - k) / (c + k) times. If rounding leaves
+// some of the uniform number over, it starts again.
+long LOCAL(search)(STREAM, T of_zero, T a, T b, T c, int most) {
   for (int tries = 0; tries < MOST_TRIES; ++tries) {
     T left = LOCAL(uniform)(stream), term = of_zero;
     for (int k = 0; k <= most; ++k) {
       if (left <= term) return k;
       left -= term;
-      term *= (a - b * k) / (k + 1);
+      term *= c == 0 ? (a - b * k) / (k + 1) : (a - b * k) * (most - k) / ((k + 1) * (c + k));
     }
   }
   return 0;
@@ -105,7 +107,7 @@ long LOCAL(under_hat)(STREAM, const LOCAL(cells)* cells, int count, LOCAL(hat) h
 }
 
 long LOCAL(poisson)(STREAM, T mean) {
-  if (mean < SMALL_MEAN) return LOCAL(search)(stream, exp(-mean), mean, 0, LONGEST_SEARCH);
+  if (mean < SMALL_MEAN) return LOCAL(search)(stream, exp(-mean), mean, 0, 0, LONGEST_SEARCH);
   if (!(mean < 0x1.fffep62f)) return LONG_MAX;
   const LOCAL(cells) cells = {{0}, {mean}};
   const T b = 0.931f + 2.53f * sqrt(mean);
@@ -119,7 +121,7 @@ long LOCAL(binomial)(STREAM, long n, T chance) {
   const T p = fmin(chance, 1 - chance), odds = p / (1 - p), mean = n * p;
   long k;
   if (mean < SMALL_MEAN) {
-    k = LOCAL(search)(stream, exp(n * log1p(-p)), n * odds, odds, min(n, (long)LONGEST_SEARCH));
+    k = LOCAL(search)(stream, exp(n * log1p(-p)), n * odds, odds, 0, min(n, (long)LONGEST_SEARCH));
   } else {
     const LOCAL(cells) cells = {{0, n}, {mean, n - mean}};
     const T deviation = sqrt(mean * (1 - p)), b = 1.15f + 2.53f * deviation;
@@ -150,7 +152,13 @@ long LOCAL(ratio_of_uniforms)(STREAM, const LOCAL(cells)* cells, T variance, T t
 long LOCAL(hypergeometric)(STREAM, long good, long bad, long sample) {
   const long total = good + bad, rare = min(good, bad), few = min(sample, total - sample);
   long k = 0;
-  if (rare > 0 && few > 0) {
+  const long shorter = min(rare, few), longer = max(rare, few);  // which can trade roles
+  if (shorter > 0 && shorter <= FEW_DRAWS) {
+    const T unit = 1 / (T)total, others = total - longer;
+    T ways = 1, all_ways = 1;
+    for (int n = 0; n < (int)shorter; ++n) ways *= (others - n) * unit, all_ways *= 1 - n * unit;
+    k = LOCAL(search)(stream, ways / all_ways, longer, 1, total - longer - shorter + 1, shorter);
+  } else if (shorter > 0) {
     const T share = (T)few / total, mean = rare * share, common = total - rare;
     const LOCAL(cells) cells = {{0, rare, few, total - rare - few},
                                 {mean, rare - mean, few - mean, common * (1 - share)}};

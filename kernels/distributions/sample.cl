@@ -17,4 +17,5 @@ void NAME(PARAMETERS ulong key, ulong counter, RESULT* y, const clarray_site* si
 #undef STREAM
 #undef MOST_TRIES
 #undef SMALL_MEAN
+#undef FEW_DRAWS
 #undef LONGEST_SEARCH

@@ -34,7 +34,7 @@ USER_KERNELS = (
 # The files that each shape of kernel has no use for.
 CPU_ONLY = {"cpu_math.cl", "map_runs.cl", "reduce_columns.cl", "reduce_rows.cl", "totals.cl"}
 CPU_ONLY |= {"lanes.cl", "direct_planes.cl"}
-COOPERATIVE = {"tiles.cl", "group.cl", "count.cl"}
+COOPERATIVE = {"tiles.cl", "group.cl", "count.cl", "held_panel.cl"}
 UNUSED = {
     "gpu": CPU_ONLY | {"blocks.cl", "gathers.cl", "solo.cl"},
     "embedded": CPU_ONLY | COOPERATIVE | {"map_tiles.cl", "bins.cl"},

@@ -55,7 +55,7 @@ DISCRETE = {
     "geometric": (stats.geom, [(0.4,), (1e-9,)]),
     "hypergeometric": (
         lambda good, bad, sample: stats.hypergeom(good + bad, good, sample),
-        [(2, 3, 1), (7, 5, 9), (1, 500, 20), (300, 500, 200)],
+        [(2, 3, 1), (7, 5, 9), (1, 500, 20), (32, 32, 32), (40, 33, 35), (300, 500, 200)],
     ),
     "logseries": (stats.logser, [(0.1,), (0.99,)]),
     "negative_binomial": (stats.nbinom, [(0.5, 0.1), (40, 0.5)]),

@@ -221,6 +221,16 @@ def test_singular_and_indefinite_matrices():
         solve_triangular(on_device * 0, on_device)
 
 
+@pytest.mark.both_shapes
+def test_panels_of_a_large_matrix():
+    a = square((3, 70))
+    a[1, :, 40], a[2, 50, 3] = 0, numpy.nan
+    signs, logarithms = (each.get() for each in linalg.slogdet(clarray.asarray(a)))
+    assert_allclose((signs[0], logarithms[0]), numpy.linalg.slogdet(wide(a[0])), rtol=1e-5)
+    assert (signs[1], logarithms[1]) == (0, -numpy.inf)
+    assert numpy.isnan(logarithms[2])
+
+
 def test_errors_can_be_ignored_in_one_thread():
     a = clarray.zeros((3, 5, 5), "float32")
     with cupyx.errstate(linalg="ignore"):
