@@ -9,13 +9,26 @@ uint4 LOCAL(block)(ulong key, ulong counter) {
 }
 
 #if INTEGERS
+// mul_hi, which on a CPU is a call that keeps the loop from being vectorised.
+static inline ulong LOCAL(high_half)(ulong a, ulong b) {
+#if CLARRAY_CPU
+  const ulong a0 = (uint)a, a1 = a >> 32, b0 = (uint)b, b1 = b >> 32;
+  const ulong first = a1 * b0 + (a0 * b0 >> 32), second = a0 * b1 + (uint)first;
+  return a1 * b1 + (first >> 32) + (second >> 32);
+#else
+  return mul_hi(a, b);
+#endif
+}
+
 // Scales all 128 bits to the span, so the bias is below 2^-64. A span of 0 means 2^64.
+CLARRAY_FLATTEN
 ulong LOCAL(below)(ulong key, ulong counter, ulong span) {
-  const uint4 bits = LOCAL(block)(key, counter);
-  const ulong upper = upsample(bits.y, bits.x), lower = upsample(bits.w, bits.z);
+  uint words[4];
+  LOCAL(philox)(key, counter, 0, words);
+  const ulong upper = (ulong)words[1] << 32 | words[0], lower = (ulong)words[3] << 32 | words[2];
   const ulong middle = upper * span;
-  const ulong carry = middle + mul_hi(lower, span) < middle ? 1 : 0;
-  return span == 0 ? upper : mul_hi(upper, span) + carry;
+  const ulong carry = middle + LOCAL(high_half)(lower, span) < middle ? 1 : 0;
+  return span == 0 ? upper : LOCAL(high_half)(upper, span) + carry;
 }
 
 #if CHECKS
@@ -33,6 +46,7 @@ void NAME(ulong key, ulong counter, ulong low, ulong high, ulong flags, ulong le
   *y = is_valid ? low + LOCAL(below)(key, counter + site->index, last - low + 1) : 0;
 }
 #else
+CLARRAY_FLATTEN
 void NAME(ulong key, ulong counter, ulong low, ulong span, ulong* y, const clarray_site* site) {
   *y = low + LOCAL(below)(key, counter + site->index, span);
 }

@@ -1,10 +1,12 @@
 #include "clarray/diagonals.h"
 
+#include "clarray/creation.h"
 #include "clarray/manipulation.h"
 #include "ops/bits.h"
 #include "ops/builtin.h"
 #include "runtime/arithmetic.h"
 #include "runtime/fail.h"
+#include "runtime/kernel_files.h"
 
 namespace clarray {
 namespace {
@@ -51,6 +53,38 @@ Array triangle(std::string_view op, const Array& array, int64_t lowest, int64_t 
   return band(op, Array(shape, array.dtype(), array.device()), array, lowest, highest);
 }
 
+// The indices on diagonal `k`, and above it or below it.
+std::pair<Array, Array> triangle_indices(std::string_view op, int64_t rows, int64_t columns,
+                                         int64_t k, bool is_upper) {
+  const engine::BodyPtr& body = ops::builtin_body("triangle_indices", [] {
+    dialect::Body list;
+    list.source = runtime::kernel_file("triangle_indices.cl");
+    list.parameters.assign(3, {Dtype::kInt64, Passing::kInput});
+    list.parameters.resize(5, {Dtype::kInt64, Passing::kRawOutput});
+    list.uses_index = true;
+    return ops::Recipe{Dtype::kInt64, list};
+  });
+  rows = std::max<int64_t>(rows, 0);
+  columns = std::max<int64_t>(columns, 0);
+  k = std::clamp(k, -rows, columns);
+  // Where the diagonal enters the matrix, and how long it is.
+  const int64_t row = std::max<int64_t>(-k, 0), column = std::max<int64_t>(k, 0);
+  const int64_t length = std::min(rows - row, columns - column);
+  const Dims box =
+      is_upper ? Dims{row + length, columns - column} : Dims{rows - row, column + length};
+  const int64_t size = checked_size(box, Dtype::kInt64), lacking = length * (length - 1) / 2;
+  std::pair indices{Array({size - lacking}, Dtype::kInt64), Array({size - lacking}, Dtype::kInt64)};
+  if (size == 0) return indices;
+  engine::KernelCommand command{body,
+                                box,
+                                {reshape(arange(0, box[0]), {-1, 1}), is_upper ? 0 : row,
+                                 is_upper ? column : 0, indices.first, indices.second}};
+  command.geometry.numbers = {box[1], is_upper ? 1 : -1, is_upper ? row : length - 1,
+                              is_upper ? 0 : lacking};
+  engine::submit(op, std::move(command));
+  return indices;
+}
+
 // `count` values, from the start again as often as it takes.
 Operand cycled(const Operand& values, int64_t count) {
   if (values.array() == nullptr) return values;
@@ -69,6 +103,14 @@ Array tri(int64_t rows, int64_t columns, int64_t k, Dtype dtype) {
 Array tril(const Array& array, int64_t k) { return triangle("tril", array, INT64_MIN, k); }
 
 Array triu(const Array& array, int64_t k) { return triangle("triu", array, k, INT64_MAX); }
+
+std::pair<Array, Array> tril_indices(int64_t rows, int64_t columns, int64_t k) {
+  return triangle_indices("tril_indices", rows, columns, k, false);
+}
+
+std::pair<Array, Array> triu_indices(int64_t rows, int64_t columns, int64_t k) {
+  return triangle_indices("triu_indices", rows, columns, k, true);
+}
 
 Array diag(const Array& array, int64_t k) {
   if (array.ndim() == 2) return diagonal(array, k);

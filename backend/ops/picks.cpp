@@ -103,6 +103,20 @@ const engine::BodyPtr& move_body(Move move, const Array& array) {
   });
 }
 
+// The two steps of kernels/indexing/rows.cl. The first has no dtype.
+const engine::BodyPtr& rows_body(std::optional<Dtype> moved) {
+  const Dtype dtype = moved.value_or(Dtype::kInt64);
+  return builtin_body(moved ? typed_name("move_rows", dtype) : "find_rows", [&] {
+    dialect::Body body = indexing_body(runtime::kernel_file("indexing/rows.cl"),
+                                       {kLongInput,
+                                        {dtype, moved ? Passing::kRawInput : Passing::kInput},
+                                        {dtype, Passing::kOutput}},
+                                       !moved);
+    body.takes_complex = true;
+    return Recipe{dtype, body, {{"MOVES", flag(moved.has_value())}}};
+  });
+}
+
 const engine::BodyPtr& scatter_body(Put put, bool is_serial, const Array& array) {
   const bool assigns = put == Put::kAssign;
   const Dtype dtype = array.dtype();
@@ -194,7 +208,22 @@ Array Picks::aligned(const Array& array) const {
 }
 
 Array Picks::gather() const {
-  return ops::gather(view_, aligned(indices_), shape(), extent_, indices_.size(), after_.product());
+  const int64_t row = after_.product();
+  if (row < kLongRow || shape().product() < kElementsForALaunch || !view_.is_c_contiguous() ||
+      !engine::tuning_of(view_.device()).loops_in_runs) {
+    return ops::gather(view_, aligned(indices_), shape(), extent_, indices_.size(), row);
+  }
+  const Array shifts(before_ + indices_.shape(), Dtype::kInt64, view_.device());
+  engine::KernelCommand find =
+      reaching({rows_body(std::nullopt), shifts.shape(), {indices_, row, shifts}}, extent_,
+               indices_.size(), 1);
+  find.geometry.reach = view_.size();
+  engine::submit("indexing", std::move(find));
+  Array result(shape(), view_.dtype(), view_.device());
+  const Array source = as_bits(reduced_view(view_));
+  engine::submit("indexing",
+                 {rows_body(source.dtype()), shape(), {aligned(shifts), source, as_bits(result)}});
+  return result;
 }
 
 // Whether every pick has the same values, so that it does not matter which of them wins.

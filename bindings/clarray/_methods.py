@@ -8,13 +8,14 @@ from typing import Any, NoReturn
 import numpy
 from numpy.typing import DTypeLike, NDArray
 
-from clarray import _core, cupyx
+from clarray import _core
 from clarray._array_api import array_namespace
 from clarray._array_function import array_function
 from clarray._core import ndarray
 from clarray._flags import Flags
 from clarray._routines import (
     assignment,
+    bits,
     complex_parts,
     dlpack,
     files,
@@ -23,7 +24,8 @@ from clarray._routines import (
     selection,
 )
 from clarray._routines.conversion import Device, array, asanyarray, asarray, asnumpy
-from clarray._routines.creation import Shape, empty, empty_like
+from clarray._routines.creation import Shape, empty
+from clarray._routines.operands import as_integers
 from clarray._ufuncs import array_ufunc
 from clarray.cuda.memory import Memory, MemoryPointer
 from clarray.cuda.stream import Stream, using
@@ -44,7 +46,7 @@ def _new(
     if memptr is None:
         memptr = empty(shape, dtype, order).data
     if strides is None:
-        lengths = numpy.atleast_1d(shape).tolist()
+        lengths = as_integers(shape)
         step = 1 if order in ("F", "f") else -1
         strides = (dtype.itemsize * numpy.cumprod([1, *lengths[::step]]))[:-1][::step].tolist()
     owner = memptr.mem.array
@@ -114,25 +116,6 @@ def _set_flat(self: ndarray, values: Any) -> None:
     self.flat[...] = values
 
 
-def _swap_bytes(numbers: ndarray) -> Any:
-    """Swaps neighbouring bytes, then pairs of them, and so on, in one fused chain."""
-    bits = 8 * numbers.itemsize
-    words: Any = numbers.view(f"uint{bits}", ndarray)
-    for width in (width for width in (8, 16, 32) if width < bits):
-        low_halves = (2**bits - 1) // (2**width + 1)
-        words = ((words & low_halves) << width) | ((words >> width) & low_halves)
-    return words.view(numbers.dtype)
-
-
-def _byteswap(self: ndarray, inplace: bool = False) -> ndarray:
-    """Reverses the bytes of each number, or each part of a complex one, in a copy or in place."""
-    result = self if inplace else empty_like(self, order="A")
-    result.real = _swap_bytes(self.real)
-    if self.dtype.kind == "c":
-        result.imag = _swap_bytes(self.imag)
-    return result
-
-
 def _as_scalar(self: ndarray) -> Any:
     if self.size != 1:
         raise TypeError(f"only an array of one element is a scalar, not one of shape {self.shape}")
@@ -185,15 +168,15 @@ _MEMBERS = {
     "tofile": files.tofile,
     "dump": files.dump,
     "dumps": files.dumps,
-    "byteswap": _byteswap,
+    "byteswap": bits.byteswap,
     "take": selection.take,
     "put": _put,
     "choose": selection.choose,
     "conj": complex_parts.conjugate,
     "conjugate": complex_parts.conjugate,
     "round": rounding.around,
-    "scatter_max": cupyx.scatter_max,
-    "scatter_min": cupyx.scatter_min,
+    "scatter_max": assignment.scatter_max,
+    "scatter_min": assignment.scatter_min,
     "trace": products.trace,
     "compress": _compress,
     "flat": property(assignment.flatiter, _set_flat),

@@ -1,4 +1,4 @@
-// Masks, padding and diagonals.
+// Masks, padding, diagonals and bits. Those with no docstring are wrapped in Python.
 #include "clarray/clarray.h"
 #include "convert.h"
 
@@ -61,6 +61,12 @@ void bind_diagonals(py::module_& module) {
     module.def(
         name, [keep = keep](const Array& a, Integer k) { return keep(a, k); }, "m"_a, "k"_a = 0);
   }
+  for (const auto& [name, list] :
+       {std::pair("tril_indices", &tril_indices), std::pair("triu_indices", &triu_indices)}) {
+    module.def(name, [list = list](Integer rows, Integer columns, Integer k) {
+      return list(rows, columns, k);
+    });
+  }
   module.def(
       "diag", [](Held a, Integer k) { return a.derive(diag(*a, k)); }, "v"_a, "k"_a = 0);
   module.def(
@@ -73,11 +79,24 @@ void bind_diagonals(py::module_& module) {
       "diagonal starts again.");
 }
 
+void bind_bits(py::module_& module) {
+  const auto order = [](bool is_big) { return is_big ? BitOrder::kBig : BitOrder::kLittle; };
+  module.def("packbits", [order](const Array& a, Axis axis, bool is_big) {
+    return packbits(a, axis, order(is_big));
+  });
+  module.def("unpackbits",
+             [order](const Array& a, Axis axis, std::optional<Integer> count, bool is_big) {
+               return unpackbits(a, axis, count, order(is_big));
+             });
+  module.def("byteswap", [](Held a, bool in_place) { return a.derive(byteswap(*a, in_place)); });
+}
+
 }  // namespace
 
 void bind_routines(py::module_& module) {
   bind_masks(module);
   bind_diagonals(module);
+  bind_bits(module);
   module.def("pad", pad_array);
 }
 

@@ -109,6 +109,7 @@ void bind_sorts(py::module_& module) {
 void bind_sorting(py::module_& module) {
   bind_scans(module);
   bind_sorts(module);
+  module.def("isin", isin);
 }
 
 }  // namespace clarray::python

@@ -37,6 +37,11 @@ void bind_statistics(py::module_& module) {
   }
   module.def("convolve", convolve);
   module.def("interp", interp);
+  module.def("bartlett", bartlett);
+  module.def("blackman", blackman);
+  module.def("hamming", hamming);
+  module.def("hanning", hanning);
+  module.def("kaiser", kaiser);
 }
 
 }  // namespace clarray::python

@@ -145,6 +145,14 @@ def test_searches_counts_and_padding():
     check_flush(work, whole_numbers(37, "uint8"))
 
 
+def test_members_bits_and_triangles():
+    def work(xp, a, members):
+        found = xp.isin(a, members), xp.isin(a, members[-3:]), xp.unpackbits(xp.packbits(a))
+        return *found, a.byteswap(), *xp.tril_indices(16, 3, 9), *xp.triu_indices(9, -3, 16)
+
+    check_flush(work, whole_numbers(37, "int32") ** 7, whole_numbers(300, "int32") ** 5)
+
+
 def test_filtered_reductions():
     def work(xp, a):
         return xp.nanmean(a), xp.nanvar(a), xp.nanargmax(a), a.sum(where=a > 1)

@@ -3,6 +3,8 @@
 The default run has one dtype and layout, so that the rows share their kernels.
 """
 
+import itertools
+
 import numpy
 import pytest
 from numpy.testing import assert_allclose
@@ -179,6 +181,16 @@ def test_flat_indices_reach_a_transposed_array_without_a_copy():
     assert (a.read() == a.host).all()
 
 
+@pytest.mark.both_shapes
+def test_indices_of_every_triangle():
+    for n, m, k in itertools.product((0, 1, 5, 40), (0, 1, 3, 37), (-99, -4, -1, 0, 1, 2, 36, 99)):
+        check(lambda xp, a=(n, k, m): (*xp.tril_indices(*a), *xp.triu_indices(*a)))
+    assert clarray.tril_indices(2, 0, 2**62)[1].tolist() == [0, 0, 1]
+    assert clarray.triu_indices(2**62, 0, 2)[0].tolist() == [0, 0, 1]
+    assert clarray.tril_indices(2, 10**30)[0].size == 4
+
+
+@pytest.mark.both_shapes
 @pytest.mark.parametrize(
     ("dtype",), grid(("bool", "int16", "float32", "int64", *COMPLEX), default="int64".__eq__)
 )
@@ -186,6 +198,8 @@ def test_byteswap(dtype):
     host = (counting(5, "int64") * 0x01020304050607 + 1).astype(dtype)
     a = clarray.asarray(host)
     assert bytes(a.byteswap()) == host.byteswap().tobytes()
+    assert bytes(a[::-2].byteswap()) == host[::-2].byteswap().tobytes()
+    assert a[:0].byteswap().shape == (0,) and a.byteswap().base is None
     assert a.byteswap(inplace=True) is a
     assert a.tobytes() == host.byteswap().tobytes()
 

@@ -22,6 +22,7 @@ def fused():
         yield
 
 
+@pytest.mark.both_shapes
 @pytest.mark.parametrize("name", ["bartlett", "blackman", "hamming", "hanning", "kaiser"])
 def test_windows(name):
     for count in (-1, 0, 1, 2, 11):
@@ -54,6 +55,19 @@ def test_packing_bits(shape, axis, bitorder):
     check_or_refuse(lambda xp, a: xp.packbits(a, axis, bitorder), a)
     for count in (None, 3, -3, 200, -200):
         check_or_refuse(lambda xp, a, n=count: xp.unpackbits(a, axis, n, bitorder), a)
+
+
+@pytest.mark.both_shapes
+@pytest.mark.parametrize("bitorder", ["big", "little"])
+def test_bits_in_whole_words_and_out_of_step_with_them(bitorder):
+    def work(xp, a):
+        views = a, a[8:], a[3:-5], a[::-2], a[:0], a[:-3], a.reshape(-1, 16), a.reshape(8, -1).T
+        packed = [xp.packbits(view, -1, bitorder) for view in (*views, a.view(bool), a.view("i2"))]
+        return *packed, *(xp.unpackbits(view, -1, None, bitorder) for view in views)
+
+    every_byte = numpy.arange(256, dtype="uint8").repeat(2)
+    check(work, every_byte * (numbers(512, "uint8") > 3))
+    check(work, every_byte)
 
 
 @pytest.mark.parametrize("name", ["packbits", "unpackbits"])
@@ -121,6 +135,12 @@ def test_vectorize_follows_each_branch_and_leaves_its_arguments():
 
 def test_vectorize_raises_nothing_for_a_branch_that_an_element_does_not_take():
     check(lambda xp, n: xp.vectorize(lambda n: 2**n if n >= 0 else n)(n), numpy.arange(-2, 3))
+
+
+def test_vectorize_branches_on_the_truth_of_a_number():
+    values = numpy.array([0, -0.0, NAN, 0.25, -INF], "float32")
+    for a in (values, values[::-2], values[:0]):
+        check(lambda xp, x: xp.vectorize(lambda x: 1 if x else 2, ["int8"])(x), a)
 
 
 def test_vectorize_takes_otypes_and_excluded_arguments():

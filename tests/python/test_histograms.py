@@ -19,6 +19,16 @@ def test_even_bins(size, dtype):
     )
 
 
+@pytest.mark.both_shapes
+@pytest.mark.parametrize(
+    "edges", [[-numpy.inf, 0, numpy.inf], [-3e38, 1, 3e38], [2, 2], [0, 1e-30, 2, 2, 2, 9]], ids=str
+)
+def test_edges_that_mislead_a_guess(edges):
+    values = numpy.array([*range(-9, 10), numpy.nan, numpy.inf, -numpy.inf, 3e38], "float32")
+    edges = numpy.array(edges, "float32")
+    check(lambda xp, a, edges: xp.histogram(a[::-1], edges)[0], values, edges)
+
+
 @pytest.mark.parametrize("dtype", grid(FLOATS, default=lambda dtype: dtype == "float32"))
 def test_values_at_and_beside_the_edges(dtype):
     edges = numpy.histogram_bin_edges(numpy.empty(0, dtype), 37, (0.1, 3.3))

@@ -11,7 +11,7 @@ from hypothesis.extra import numpy as arrays
 import clarray
 from layouts import LAYOUTS, WRITEABLE_LAYOUTS, Placed
 from reference import assert_same, check, check_write, operand_on
-from samples import DTYPES, INTEGERS, counting, edge_values, grid
+from samples import DTYPES, INTEGERS, counting, edge_values, grid, whole_numbers
 
 K = numpy.s_
 SHAPES = arrays.array_shapes(min_dims=0, max_dims=3, min_side=0, max_side=4)
@@ -149,6 +149,20 @@ def test_indices_of_every_dtype(dtype):
 def test_layouts_of_the_array_and_the_indices(layout):
     indices = Placed(numpy.array([[3, 0, 1], [2, 2, -1]]), layout)
     check(lambda xp, a, i: a[i], Placed(counting((4, 5)), layout), indices)
+
+
+@pytest.mark.both_shapes
+@pytest.mark.parametrize(
+    ("dtype",), grid(("int8", "float32", "complex128"), default="float32".__eq__)
+)
+def test_long_rows_are_gathered(dtype):
+    def gather(xp, a, i):
+        return a[0, i], a[:, i], a[1:, i[::-2]], a[i % 3, i], a[:, i, ::-1], a[:, i[:0]]
+
+    values = whole_numbers((3, 10, 67), dtype)
+    check(gather, values, whole_numbers((2, 200), "int64"))
+    with pytest.raises(IndexError, match="10"):
+        clarray.asarray(values)[:, clarray.arange(200) % 11].get()
 
 
 @pytest.mark.both_shapes

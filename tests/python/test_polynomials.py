@@ -72,6 +72,23 @@ def test_power_series():
     check(combine, LONG, SHORT)
 
 
+@pytest.mark.parametrize("degree", [0, 1, 8, 9])
+def test_powers_by_products_and_by_a_scan(degree):
+    def powers(xp, x):
+        return [xp.polynomial.polynomial.polyvander(it, degree) for it in (x, x.T, x[:0], x[0, 1])]
+
+    check(powers, numpy.array([[0, -2, 0.5], [3, numpy.inf, 1]], "float32"))
+
+
+@pytest.mark.parametrize("series", [[0], [0, 0], [1, 0, 2], [0, 3, 0, 0], [1, 0, 1e-3, 0]], ids=str)
+def test_trimming(series):
+    def trim(xp, c):
+        tools = xp.polynomial.polyutils
+        return tools.trimseq(c), tools.trimseq(c[::-1]), tools.trimseq(c[:0]), tools.trimcoef(c, 1)
+
+    check(trim, numpy.array(series, "float32"))
+
+
 @pytest.mark.parametrize(
     ("call", "error", "words"),
     [

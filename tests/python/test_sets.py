@@ -58,6 +58,27 @@ def test_set_operations(dtype):
     check(combine, whole_numbers((3, 5), dtype), whole_numbers(11, dtype, seed=1))
 
 
+@pytest.mark.both_shapes
+@pytest.mark.parametrize(
+    ("dtype",), grid((*DTYPES, *COMPLEX), default=("int64", "float32").__contains__)
+)
+@pytest.mark.parametrize("count", [5, 3000])
+def test_members_are_scanned_or_found_near_the_first_or_hashed(count, dtype):
+    random = numpy.random.default_rng(0)
+    near, far = random.integers(-9000, 9000, 9000), random.integers(-(2**63), 2**63 - 1, 3000)
+    with numpy.errstate(over="ignore"):
+        pool = numpy.concatenate([near, far, [-(2**63), 2**63 - 1]]).astype(dtype)
+    special = numpy.array([0, numpy.nan, numpy.inf] if pool.dtype.kind in "fc" else [0], dtype)
+    elements = numpy.concatenate([-special if special.size > 1 else special, pool])
+    for first in (pool[:1], pool[-1:], pool[-2:-1]):
+        members = numpy.concatenate([first, special, random.choice(pool, count)])
+        found = (elements[:, None] == members).any(1)
+        a, b = clarray.asarray(elements), clarray.asarray(members)
+        assert_same(clarray.isin(a, b), found)
+        assert_same(clarray.isin(a[::-2], b[::-1], invert=True), ~found[::-2])
+        assert_same(clarray.isin(a[:0], b), found[:0])
+
+
 def test_nan_is_in_no_set():
     values = numpy.array([1, numpy.nan, 3], "float32")
     assert clarray.in1d(clarray.asarray(values[None]), values).tolist() == [True, False, True]

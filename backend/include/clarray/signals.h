@@ -17,4 +17,12 @@ Array interp(const Array& x, const Array& knots, const Array& heights,
              const std::optional<Operand>& left = std::nullopt,
              const std::optional<Operand>& right = std::nullopt);
 
+// Symmetric windows of `count` points, in the default float. A count with a fraction spaces the
+// points as in NumPy.
+Array bartlett(double count);
+Array blackman(double count);
+Array hamming(double count);
+Array hanning(double count);
+Array kaiser(double count, double beta);
+
 }  // namespace clarray

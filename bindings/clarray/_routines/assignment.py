@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 import numpy
 from numpy.lib.array_utils import normalize_axis_index
 
+from clarray import _core
 from clarray._core import ndarray
 from clarray._routines.conversion import copyto, to_array
 from clarray._routines.editing import resize
@@ -18,6 +19,8 @@ __all__ = ["flatiter", "place", "put", "put_along_axis", "putmask"]
 
 def _flat_place(a: ndarray, indices: Any) -> tuple[ndarray, tuple[Any, ...]]:
     """A view of `a`, and the key into it of the elements that flat indices count in C order."""
+    if a.ndim == 1:
+        return a, (indices,)
     view = a.reduced_view() if a.ndim > 0 else a[None]
     return view, coordinates(indices, view.shape)
 
@@ -36,7 +39,10 @@ def _repeated(values: Any, shape: tuple[int, ...], a: ndarray) -> Any:
     """`values` for `a`, over and over, as what broadcasts to `shape`. None if there are none."""
     if numpy.isscalar(values):
         return values
-    flat = to_array(values, a, a.dtype).reshape(-1)
+    given = to_array(values, a, a.dtype)
+    if given.shape == shape and given.size > 0:
+        return given
+    flat = given.reshape(-1)
     if flat.size <= 1:
         return flat.reshape(()) if flat.size else None
     count = math.prod(shape)
@@ -116,6 +122,16 @@ def put_along_axis(arr: ndarray, indices: Any, values: Any, axis: int | None) ->
         for n, length in enumerate(arr.shape)
     )
     arr[key] = values
+
+
+def scatter_max(a: ndarray, slices: Any, value: Any) -> None:
+    """Raises `a[slices]` to `value`. A repeated index gets the greatest of its values."""
+    _core.ufuncs["maximum"].at(a, slices, value)
+
+
+def scatter_min(a: ndarray, slices: Any, value: Any) -> None:
+    """Lowers `a[slices]` to `value`. A repeated index gets the least of its values."""
+    _core.ufuncs["minimum"].at(a, slices, value)
 
 
 class flatiter:

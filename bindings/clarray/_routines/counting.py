@@ -34,7 +34,8 @@ __all__ = [
 
 def count_nonzero(a: ndarray, axis: Any = None, *, keepdims: bool = False) -> ndarray:
     """How many elements over the axes are not zero."""
-    return _core.sum(_core.ufuncs["not_equal"](a, False), axis, keepdims=keepdims)
+    is_mask = isinstance(a, ndarray) and a.dtype == bool
+    return _core.sum(a if is_mask else _core.ufuncs["not_equal"](a, False), axis, keepdims=keepdims)
 
 
 def _host_bins(bins: Any) -> Any:

@@ -60,7 +60,7 @@ def delete(arr: Any, obj: Any, axis: int | None = None) -> ndarray:
         raise ValueError(f"delete: a mask of shape {obj.shape} does not fit an axis of {length}")
     kept = ones(length, bool, device=a.device)
     kept[obj] = False
-    return a[on_axis(axis, kept)]
+    return a.ravel()[kept] if a.ndim == 1 else a[on_axis(axis, kept)]  # contiguous, it packs faster
 
 
 def _insert_block(a: ndarray, axis: int, index: int, values: ndarray) -> ndarray:

@@ -51,20 +51,21 @@ class _Path:
 
     def __init__(self, plan: Sequence[bool]) -> None:
         self.turns = list(plan)
-        self.conditions: list[Any] = []  # for each turn so far, the elements that take it
+        self.tested: list[Any] = []  # what has decided each turn so far
 
     @property
     def mask(self) -> Any:
         """The elements that have come this way."""
-        return functools.reduce(operator.and_, self.conditions, True)
+        truths = (values.astype(bool, copy=False) for values in self.tested)
+        ways = [it if turn else ~it for it, turn in zip(truths, self.turns, strict=False)]
+        return functools.reduce(operator.and_, ways) if ways else True
 
     def branch(self, values: ndarray) -> bool:
-        if len(self.conditions) == len(self.turns):
+        if len(self.tested) == len(self.turns):
             self.turns.append(True)
         _check_paths(len(self.turns))
-        turn = self.turns[len(self.conditions)]
-        self.conditions.append(values != 0 if turn else values == 0)
-        return turn
+        self.tested.append(values)
+        return self.turns[len(self.tested) - 1]
 
 
 def _check_paths(count: int) -> None:
@@ -108,6 +109,8 @@ class _Element(NDArrayOperatorsMixin):
 def _values_of(value: Any) -> Any:
     if isinstance(value, _Element):
         return value._values
+    if type(value) in (int, float):
+        return value
     if getattr(value, "ndim", 0) == 0 and (numpy.isscalar(value) or hasattr(value, "dtype")):
         return value[()] if isinstance(value, numpy.ndarray) else value
     raise TypeError(f"vectorize: the function must work on numbers, not {type(value).__name__}")
@@ -142,15 +145,16 @@ class vectorize:
         mapped = {key: value for key, value in given.items() if key not in self.excluded}
         arrays = dict(zip(mapped, on_one_device("vectorize", *mapped.values()), strict=True))
         device = next((a.device for a in arrays.values()), None)
-        shape = numpy.broadcast_shapes(*(a.shape for a in arrays.values()))
+        shapes = [a.shape for a in arrays.values()]
+        shape = shapes[0] if len(set(shapes)) == 1 else numpy.broadcast_shapes(*shapes)
         plans: list[list[bool]] = [[]]
-        masks, results = [], []
+        paths, results = [], []
         while plans:
             path = _Path(plan := plans.pop())
             call: dict[Any, Any] = given | {key: _Element(a, path) for key, a in arrays.items()}
             result = self.pyfunc(*[call.pop(n) for n in range(len(args))], **call)
             results.append(result if isinstance(result, tuple) else (result,))
-            masks.append(path.mask)
+            paths.append(path)
             plans += [[*path.turns[:n], False] for n in range(len(plan), len(path.turns))]
             _check_paths(len(results) + len(plans))
 
@@ -158,6 +162,7 @@ class vectorize:
         dtypes = [None] * len(columns) if self.otypes is None else self.otypes
         if len(dtypes) != len(columns):
             raise ValueError(f"vectorize: {len(dtypes)} otypes for {len(columns)} results")
+        masks = [path.mask for path in paths[:-1]]
         with using_device(device):
             outputs = tuple(
                 _merged(masks, [*map(_values_of, column)], shape, dtype)
@@ -167,9 +172,9 @@ class vectorize:
 
 
 def _merged(masks: list[Any], values: list[Any], shape: tuple[int, ...], dtype: Any) -> ndarray:
-    """The value from the one path that each element takes."""
+    """The value from the one path that each element takes. The last path has no mask."""
     merged = empty(shape, _core.result_type(*values) if dtype is None else dtype)
-    merged[...] = values[0]
-    for mask, value in zip(masks[1:], values[1:], strict=True):
+    merged[...] = values[-1]
+    for mask, value in zip(masks, values[:-1], strict=True):
         _core.ufuncs["positive"](value, out=merged, where=mask, casting="unsafe")
     return merged

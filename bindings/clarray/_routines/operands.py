@@ -1,5 +1,6 @@
 """Checks and conversions that the routines make of their operands."""
 
+import operator
 from typing import Any
 
 import numpy
@@ -60,6 +61,11 @@ def real_on_device(op: str, value: Any, beside: object = None) -> Any:
 def is_single(value: Any) -> bool:
     """Whether it is one number, where a sequence or an array could stand too."""
     return not isinstance(value, list | tuple) and numpy.ndim(value) == 0
+
+
+def as_integers(value: Any) -> tuple[int, ...]:
+    """An integer or a sequence of them, as a tuple."""
+    return tuple(map(operator.index, value)) if numpy.iterable(value) else (operator.index(value),)
 
 
 def on_axis(axis: int, key: Any) -> tuple[Any, ...]:

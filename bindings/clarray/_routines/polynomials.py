@@ -86,10 +86,14 @@ def poly(seq_of_zeros: ndarray) -> Any:
     if given.size == 0:
         return 1.0
     given = as_default_float(given) if given.dtype == "float16" else inexact(given)
-    c: Any = zeros_like(given, shape=given.size + 1)
-    c[0] = 1
+    both: Any = zeros_like(given, shape=(2, given.size + 1))
+    both[:, 0] = 1
+    # Each step writes the other row, so that its product and difference fuse.
+    old, new = ((row, row[:-1], row[1:]) for row in both)
     for root in given:
-        c[1:] -= root * c[:-1]
+        _core.ufuncs["subtract"](old[2], root * old[1], new[2])
+        old, new = new, old
+    c = old[0].copy()
     is_paired = c.dtype.kind == "c" and (_core.sort(given) == _core.sort(given.conj())).all()
     return c.real.copy() if is_paired else c
 

@@ -5,13 +5,11 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-import numpy
-from numpy.typing import NDArray
-
 from clarray import _core
 from clarray._core import ndarray
-from clarray._routines.conversion import asarray, first_array, to_array
+from clarray._routines.conversion import first_array, to_array
 from clarray._routines.creation import ones
+from clarray._routines.operands import as_integers
 from clarray._routines.ranges import arange, spread_on_axis
 
 __all__ = [
@@ -75,7 +73,7 @@ def _c_order(op: str, order: str | None) -> slice:
 
 def lengths_of(op: str, shape: Any) -> tuple[int, ...]:
     """A shape, which may be one number, as a tuple."""
-    lengths = tuple(map(operator.index, shape if numpy.iterable(shape) else [shape]))
+    lengths = as_integers(shape)
     if any(length < 0 for length in lengths) or math.prod(lengths) >= 2**63:
         raise ValueError(f"{op}: the shape, {lengths}, has a negative length or too many elements")
     return lengths
@@ -161,32 +159,16 @@ def diag_indices_from(arr: ndarray) -> Indices:
     return (arange(len(arr), device=arr.device),) * arr.ndim
 
 
-def _columns_before(n: int, k: int, m: int) -> Any:
-    """For each row of a matrix, how many of its columns lie below diagonal `k`."""
-    n, k, m = map(operator.index, (n, k, m))
-    return numpy.clip(numpy.arange(n, dtype="int64") + max(-n, min(k, m)), 0, max(m, 0))
-
-
-def _row_spans(starts: NDArray[numpy.int64], stops: NDArray[numpy.int64]) -> Indices:
-    """The rows and columns of the elements in a span of each row, with no mask and no host read."""
-    ends = numpy.cumsum(stops - starts)
-    places = arange(int(ends[-1]) if ends.size else 0)
-    device_ends, shifts = asarray(numpy.stack([ends, stops - ends]))
-    rows = _core.searchsorted(device_ends, places, "right")
-    return rows, places + shifts[rows]
-
-
 def tril_indices(n: int, k: int = 0, m: int | None = None) -> Indices:
     """The rows and columns on and below diagonal `k` of a matrix of `n` rows and `m` columns."""
-    stops = _columns_before(n, k + 1, n if m is None else m)
-    return _row_spans(numpy.zeros_like(stops), stops)
+    m = n if m is None else m
+    return tuple(_core.tril_indices(n, m, max(-n, min(operator.index(k), m))))
 
 
 def triu_indices(n: int, k: int = 0, m: int | None = None) -> Indices:
     """The rows and columns on and above diagonal `k` of a matrix of `n` rows and `m` columns."""
     m = n if m is None else m
-    starts = _columns_before(n, k, m)
-    return _row_spans(starts, numpy.full_like(starts, max(m, 0)))
+    return tuple(_core.triu_indices(n, m, max(-n, min(operator.index(k), m))))
 
 
 def _triangle_of(function: Callable[..., Indices], arr: ndarray, k: int) -> Indices:

@@ -1,4 +1,4 @@
-"""Distinct elements, and arrays as sets. All work by sorting, and each count takes a host read."""
+"""Distinct elements, and arrays as sets. Each count of them takes a host read."""
 
 import math
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from clarray import _core
 from clarray._core import ndarray
 from clarray._routines.conversion import to_array
-from clarray._routines.creation import empty_like, full_like, ones_like, zeros_like
+from clarray._routines.creation import empty_like, ones_like, zeros_like
 from clarray._routines.operands import on_device, on_one_device
 from clarray._routines.sorting import lexsort
 
@@ -134,20 +134,11 @@ def isin(
     *,
     kind: str | None = None,
 ) -> Any:
-    """Whether each element equals one of `test_elements`, by a binary search for any `kind`."""
+    """Whether each element equals one of `test_elements`. Every `kind` takes the same method."""
     if kind not in (None, "sort", "table"):
         raise ValueError(f"isin: the kind must be None, 'sort' or 'table', not {kind!r}")
-    sought: Any = to_array(element, test_elements)
-    members: Any = to_array(test_elements, sought)
-    if members.size == 0:
-        return full_like(sought, invert, bool, "C")
-    if _meet_as_floats(sought, members):
-        wrapped = sought.astype("int64")
-        found = isin(wrapped, members.astype("int64")) & (wrapped >= 0)
-        return ~found if invert else found
-    members = _core.sort(members.astype(_core.result_type(sought, members), copy=False), None)
-    nearest = members.take(members[:-1].searchsorted(sought))
-    return nearest != sought if invert else nearest == sought
+    sought = to_array(element, test_elements)
+    return _core.isin(sought, to_array(test_elements, sought), bool(invert))
 
 
 def in1d(ar1: Any, ar2: Any, assume_unique: bool = False, invert: bool = False) -> Any:

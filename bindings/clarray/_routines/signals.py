@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from clarray import _core, fft
+from clarray import _core
 from clarray._core import ndarray
 from clarray._routines.operands import as_default_float, on_one_device, wide_dtype
 
 __all__ = ["convolve", "correlate", "interp"]
 
-_fft: Any = fft
+_fft: Any = _core.fft
 _ufuncs = _core.ufuncs
 
 # A transform's error follows the largest outputs and not each one, so it serves only where the

@@ -8,6 +8,8 @@ from numpy.typing import DTypeLike, NDArray
 import clarray._array_api
 import clarray._array_function
 import clarray._methods
+import clarray._routines.assignment
+import clarray._routines.bits
 import clarray._routines.complex_parts
 import clarray._routines.conversion
 import clarray._routines.dlpack
@@ -16,7 +18,6 @@ import clarray._routines.products
 import clarray._routines.rounding
 import clarray._routines.selection
 import clarray._ufuncs
-import clarray.cupyx
 from clarray._core import Dtype, Number, Operand, Shape, ndarray
 
 class ArrayMethods:
@@ -155,7 +156,7 @@ class ArrayMethods:
         copy: bool = True,
     ) -> ndarray:
         """A copy with another dtype. With `copy=False`, the array itself if that will do."""
-    byteswap = clarray._methods._byteswap
+    byteswap = clarray._routines.bits.byteswap
     choose = clarray._routines.selection.choose
     def clip(
         self,
@@ -266,8 +267,8 @@ class ArrayMethods:
     round = clarray._routines.rounding.around
     def scatter_add(self, slices: Any, value: Any) -> None:
         """`self[slices] += value`, where repeated indices add up."""
-    scatter_max = clarray.cupyx.scatter_max
-    scatter_min = clarray.cupyx.scatter_min
+    scatter_max = clarray._routines.assignment.scatter_max
+    scatter_min = clarray._routines.assignment.scatter_min
     def searchsorted(
         self, v: Operand, side: str = "left", sorter: ndarray | None = None
     ) -> ndarray:
@@ -592,17 +593,20 @@ def argsort(
 def argwhere(a: ndarray) -> ndarray:
     """A row of indices for each element that is not zero. It takes a host read."""
 
+def bartlett(arg0: float, /) -> ndarray: ...
 def bincount(
     x: ndarray, weights: ndarray | None = None, minlength: SupportsIndex | None = None
 ) -> ndarray:
     """How often each number from zero occurs in a 1-d array, or the sum of its weights."""
 
+def blackman(arg0: float, /) -> ndarray: ...
 def broadcast_arrays(*args: Any, subok: bool = False) -> Any:
     """Views of the arrays, all of the shape that they broadcast to."""
 
 def broadcast_to(array: ndarray, shape: Shape, subok: bool = False) -> ndarray:
     """A read-only view that repeats the elements to fill `shape`."""
 
+def byteswap(arg0: ndarray, arg1: bool, /) -> ndarray: ...
 def cholesky(arg0: ndarray, arg1: bool, arg2: bool, /) -> ndarray: ...
 def clip(
     a: Any,
@@ -699,6 +703,8 @@ def flush() -> None:
 
 def from_capsule(arg0: Any, arg1: bool | None, /) -> ndarray: ...
 def from_data(arg0: Any, arg1: DTypeLike | None, /) -> ndarray: ...
+def hamming(arg0: float, /) -> ndarray: ...
+def hanning(arg0: float, /) -> ndarray: ...
 def has_called_drivers() -> bool: ...
 def histogram(
     arg0: collections.abc.Sequence[ndarray],
@@ -726,6 +732,8 @@ def interp(
 def interrupt_recording(arg0: str, /) -> None: ...
 def inv(arg0: ndarray, arg1: bool, /) -> ndarray: ...
 def inverse_with_info(arg0: ndarray, /) -> tuple[ndarray, ndarray]: ...
+def isin(arg0: ndarray, arg1: ndarray, arg2: bool, /) -> ndarray: ...
+def kaiser(arg0: float, arg1: float, /) -> ndarray: ...
 def lexsort(arg0: collections.abc.Sequence[ndarray], arg1: SupportsIndex, /) -> ndarray: ...
 def linspace(
     arg0: Number, arg1: Number, arg2: SupportsIndex, arg3: bool, arg4: DTypeLike | None, /
@@ -901,6 +909,7 @@ def note_unrepeatable(arg0: str, /) -> None: ...
 def observe_memory(arg0: bool, /) -> None: ...
 def opencl_context(arg0: int, /) -> int: ...
 def opencl_queue(arg0: int, /) -> int: ...
+def packbits(arg0: ndarray, arg1: SupportsIndex | None, arg2: bool, /) -> ndarray: ...
 def pad(
     arg0: ndarray,
     arg1: collections.abc.Sequence[tuple[int, int]],
@@ -1087,11 +1096,20 @@ def tri(
     """A matrix with ones on and below diagonal `k`, and zeros elsewhere."""
 
 def tril(m: ndarray, k: SupportsIndex = 0) -> ndarray: ...
+def tril_indices(
+    arg0: SupportsIndex, arg1: SupportsIndex, arg2: SupportsIndex, /
+) -> tuple[ndarray, ndarray]: ...
 def trim_pool() -> None: ...
 def triu(m: ndarray, k: SupportsIndex = 0) -> ndarray: ...
+def triu_indices(
+    arg0: SupportsIndex, arg1: SupportsIndex, arg2: SupportsIndex, /
+) -> tuple[ndarray, ndarray]: ...
 def tune(
     arg0: float, arg1: collections.abc.Callable[[float, str], None], /
 ) -> tuple[Any, Any, int]: ...
+def unpackbits(
+    arg0: ndarray, arg1: SupportsIndex | None, arg2: SupportsIndex | None, arg3: bool, /
+) -> ndarray: ...
 def unwrap(arg0: Any, /) -> Any: ...
 def use_context(arg0: int, /) -> int: ...
 def use_queue(arg0: int, /) -> Stream: ...

@@ -6,6 +6,7 @@ import numpy
 
 from clarray import _core
 from clarray._error_state import errstate, geterr, seterr
+from clarray._routines.assignment import scatter_max, scatter_min
 from clarray._routines.memory_ranges import outline
 
 __all__ = [
@@ -49,16 +50,6 @@ def zeros_like_pinned(
 def scatter_add(a: _core.ndarray, slices: Any, value: Any) -> None:
     """`a[slices] += value`, where repeated indices add up."""
     a.scatter_add(slices, value)
-
-
-def scatter_max(a: _core.ndarray, slices: Any, value: Any) -> None:
-    """Raises `a[slices]` to `value`. A repeated index gets the greatest of its values."""
-    _core.ufuncs["maximum"].at(a, slices, value)
-
-
-def scatter_min(a: _core.ndarray, slices: Any, value: Any) -> None:
-    """Lowers `a[slices]` to `value`. A repeated index gets the least of its values."""
-    _core.ufuncs["minimum"].at(a, slices, value)
 
 
 def get_runtime_info() -> str:

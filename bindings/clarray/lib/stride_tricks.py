@@ -1,6 +1,5 @@
 """Views whose elements may overlap."""
 
-import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 from clarray import _core
 from clarray._core import ndarray
 from clarray._routines.conversion import to_array
+from clarray._routines.operands import as_integers
 
 __all__ = ["as_strided", "sliding_window_view"]
 
@@ -41,21 +41,19 @@ def sliding_window_view(
 ) -> ndarray:
     """A view of every window of a shape along some axes. The windows' own axes come last."""
     a = to_array(x)
-    window = [
-        *map(operator.index, window_shape if numpy.iterable(window_shape) else [window_shape])
-    ]
+    window = as_integers(window_shape)
     axes = range(a.ndim) if axis is None else normalize_axis_tuple(axis, a.ndim, None, True)
     if len(window) != len(axes):
         raise ValueError(
-            f"sliding_window_view: the window, {tuple(window)}, needs a length for each of "
+            f"sliding_window_view: the window, {window}, needs a length for each of "
             f"axes {tuple(axes)}"
         )
     shape = list(a.shape)
     for along, length in zip(axes, window, strict=True):
         if not 0 <= length <= shape[along]:
             raise ValueError(
-                f"sliding_window_view: the window, {tuple(window)}, does not fit shape {a.shape}"
+                f"sliding_window_view: the window, {window}, does not fit shape {a.shape}"
             )
         shape[along] -= length - 1
     strides = [*a.strides, *(a.strides[along] for along in axes)]
-    return as_strided(a, shape + window, strides, subok, writeable)
+    return as_strided(a, [*shape, *window], strides, subok, writeable)

@@ -12,15 +12,23 @@ from clarray.polynomial.polyutils import as_series
 
 __all__ = ["polycompanion", "polyval", "polyvalfromroots", "polyvander"]
 
+_MOST_STEPS = 8  # products that fuse, and so beat a scan
+
 
 def polyvander(x: ndarray, deg: int) -> Any:
     """The powers of `x` from 0 to `deg`, along a new last axis."""
     if operator.index(deg) < 0:
         raise ValueError(f"polyvander: the degree, {deg}, is negative")
     points = inexact(on_device("polyvander", x))
-    factors = empty((deg + 1, *(points.shape or (1,))), points.dtype, device=points.device)
-    factors[0], factors[1:] = 1, points
-    return _core.moveaxis(factors.cumprod(0), 0, -1)
+    powers: Any = empty((deg + 1, *(points.shape or (1,))), points.dtype, device=points.device)
+    powers[0] = 1
+    if deg <= _MOST_STEPS and points.dtype != "float16":  # whose scan keeps float32 totals
+        for n in range(deg):
+            _core.ufuncs["multiply"](powers[n], points, powers[n + 1])
+    else:
+        powers[1:] = points
+        powers = powers.cumprod(0)
+    return _core.moveaxis(powers, 0, -1)
 
 
 def polycompanion(c: ndarray) -> Any:

@@ -1,18 +1,22 @@
 """Preparing arrays of coefficients. Trimming one takes a host read."""
 
+from collections.abc import Callable
 from typing import Any
 
 from clarray import _core
 from clarray._core import ndarray
 from clarray._routines.creation import zeros_like
 from clarray._routines.operands import inexact, on_device, on_one_device
+from clarray._routines.ranges import arange
 
 __all__ = ["as_series", "trimcoef", "trimseq"]
 
 
-def _used_length(is_used: Any) -> int:
-    last = _core.flatnonzero(is_used)[-1:].tolist()
-    return last[0] + 1 if last else 0
+def _used_length(c: Any, is_used: Callable[[Any], Any]) -> int:
+    """The last coefficient nearly always settles it."""
+    if c.size == 0 or is_used(c[-1]):
+        return len(c)
+    return int((arange(1, c.size + 1, device=c.device) * is_used(c)).max())
 
 
 def trimseq(seq: ndarray) -> Any:
@@ -21,7 +25,7 @@ def trimseq(seq: ndarray) -> Any:
     if c.ndim != 1:
         error = ValueError if c.ndim else TypeError
         raise error(f"trimseq: coefficients must have one axis, not shape {c.shape}")
-    return c[: max(_used_length(c), 1)]
+    return c[: max(_used_length(c, lambda x: x != 0), 1)]
 
 
 def as_series(alist: Any, trim: bool = True) -> list[ndarray]:
@@ -42,5 +46,5 @@ def trimcoef(c: ndarray, tol: float = 0) -> Any:
     if tol < 0:
         raise ValueError(f"trimcoef: the tolerance, {tol}, is negative")
     series: Any = as_series([c], trim=False)[0]
-    length = _used_length(abs(series) > tol)
+    length = _used_length(series, lambda x: abs(x) > tol)
     return series[:length] if length else zeros_like(series[:1])

@@ -1,6 +1,5 @@
 """The arguments that many distributions take."""
 
-import operator
 from typing import Any, TypeAlias
 
 import numpy
@@ -8,14 +7,13 @@ import numpy
 from clarray._core import ndarray
 from clarray._routines.conversion import asarray
 from clarray._routines.creation import Shape
+from clarray._routines.operands import as_integers
 
 Size: TypeAlias = Shape | None
 
 
 def lengths(size: Any) -> tuple[int, ...]:
-    if size is None:
-        return ()
-    return tuple(size) if numpy.iterable(size) else (operator.index(size),)
+    return () if size is None else as_integers(size)
 
 
 def bound(value: Any, less: int = 0) -> Any:
