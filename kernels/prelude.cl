@@ -23,11 +23,27 @@ typedef uint clarray_unsigned_index;
 // Whether 0 <= value < length.
 #define CLARRAY_IS_BELOW(value, length) ((clarray_unsigned_index)(value) < (clarray_unsigned_index)(length))
 
-// Inlines the calls that a function makes, since a loop around a call is not vectorised.
+// These inline the calls that a function makes, inline the function itself, and unroll a short
+// loop, since a loop around a call or another loop is not vectorised.
 #if CLARRAY_CPU && defined(__clang__)
 #define CLARRAY_FLATTEN __attribute__((flatten))
+#define CLARRAY_INLINE_ON_CPU static inline __attribute__((always_inline))
+#define CLARRAY_UNROLL_ON_CPU _Pragma("unroll")
 #else
 #define CLARRAY_FLATTEN
+#define CLARRAY_INLINE_ON_CPU
+#define CLARRAY_UNROLL_ON_CPU
+#endif
+
+// The upper half of a b. On a CPU, mul_hi is a call that keeps a loop from being vectorised.
+#if CLARRAY_CPU
+static inline ulong clarray_mul_hi(ulong a, ulong b) {
+  const ulong a0 = (uint)a, a1 = a >> 32, b0 = (uint)b, b1 = b >> 32;
+  const ulong first = a1 * b0 + (a0 * b0 >> 32), second = a0 * b1 + (uint)first;
+  return a1 * b1 + (first >> 32) + (second >> 32);
+}
+#else
+#define clarray_mul_hi mul_hi
 #endif
 
 // Where a body runs. Indices count in C order.

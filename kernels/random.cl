@@ -2,24 +2,7 @@
 // `counter + index` alone, so the result does not depend on the launch. It draws INTEGERS, or else
 // a vector of four floats or two doubles, NORMAL or uniform.
 
-uint4 LOCAL(block)(ulong key, ulong counter) {
-  uint words[4];
-  LOCAL(philox)(key, counter, 0, words);
-  return (uint4)(words[0], words[1], words[2], words[3]);
-}
-
 #if INTEGERS
-// mul_hi, which on a CPU is a call that keeps the loop from being vectorised.
-static inline ulong LOCAL(high_half)(ulong a, ulong b) {
-#if CLARRAY_CPU
-  const ulong a0 = (uint)a, a1 = a >> 32, b0 = (uint)b, b1 = b >> 32;
-  const ulong first = a1 * b0 + (a0 * b0 >> 32), second = a0 * b1 + (uint)first;
-  return a1 * b1 + (first >> 32) + (second >> 32);
-#else
-  return mul_hi(a, b);
-#endif
-}
-
 // Scales all 128 bits to the span, so the bias is below 2^-64. A span of 0 means 2^64.
 CLARRAY_FLATTEN
 ulong LOCAL(below)(ulong key, ulong counter, ulong span) {
@@ -27,8 +10,8 @@ ulong LOCAL(below)(ulong key, ulong counter, ulong span) {
   LOCAL(philox)(key, counter, 0, words);
   const ulong upper = (ulong)words[1] << 32 | words[0], lower = (ulong)words[3] << 32 | words[2];
   const ulong middle = upper * span;
-  const ulong carry = middle + LOCAL(high_half)(lower, span) < middle ? 1 : 0;
-  return span == 0 ? upper : LOCAL(high_half)(upper, span) + carry;
+  const ulong carry = middle + clarray_mul_hi(lower, span) < middle ? 1 : 0;
+  return span == 0 ? upper : clarray_mul_hi(upper, span) + carry;
 }
 
 #if CHECKS
@@ -53,22 +36,36 @@ void NAME(ulong key, ulong counter, ulong low, ulong span, ulong* y, const clarr
 #endif
 #else
 // Box and Muller's transform of two numbers in [0, 1).
-VECTOR2 LOCAL(normal_pair)(VECTOR2 uniform) {
-  const T radius = sqrt(-2 * log(1 - uniform.x));
-  return radius * (VECTOR2)(cospi(2 * uniform.y), sinpi(2 * uniform.y));
+CLARRAY_INLINE_ON_CPU
+void LOCAL(make_normal)(T* pair) {
+  const T radius = sqrt(-2 * log(1 - pair[0])), turn = 2 * pair[1];
+  pair[0] = radius * cospi(turn), pair[1] = radius * sinpi(turn);
 }
 
+// A CPU vectorises the loop around this only if it has no vectors of its own.
+CLARRAY_FLATTEN
 void NAME(ulong key, ulong counter, __global T* y, const clarray_index* layout,
           const clarray_site* site) {
-  const uint4 bits = LOCAL(block)(key, counter + site->index);
+  uint words[4];
+  LOCAL(philox)(key, counter + site->index, 0, words);
+  const int count = 16 / sizeof(T);
+  T values[4];
+#pragma unroll
+  for (int n = 0; n < count; ++n) {
 #if IS_DOUBLE
-  double2 values = convert_double2(upsample(bits.yw, bits.xz) >> 11) * 0x1p-53;
-  if (NORMAL) values = LOCAL(normal_pair)(values);
-  ((__global double2*)y)[site->index] = values;
+    values[n] = (long)(((ulong)words[2 * n + 1] << 32 | words[2 * n]) >> 11) * 0x1p-53;
 #else
-  float4 values = convert_float4(bits >> 8) * 0x1p-24f;
-  if (NORMAL) values = (float4)(LOCAL(normal_pair)(values.lo), LOCAL(normal_pair)(values.hi));
-  ((__global float4*)y)[site->index] = values;
+    values[n] = (int)(words[n] >> 8) * 0x1p-24f;
+#endif
+    if (NORMAL && n % 2 == 1) LOCAL(make_normal)(values + n - 1);
+  }
+#if CLARRAY_CPU
+#pragma unroll
+  for (int n = 0; n < count; ++n) y[(long)site->index * count + n] = values[n];
+#elif IS_DOUBLE
+  ((__global double2*)y)[site->index] = (double2)(values[0], values[1]);
+#else
+  ((__global float4*)y)[site->index] = (float4)(values[0], values[1], values[2], values[3]);
 #endif
 }
 #endif

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "dialect/spelling.h"
+#include "engine/cpu_math.h"
 #include "engine/elements.h"
 #include "engine/numbers.h"
 #include "runtime/kernel_files.h"
@@ -19,6 +20,12 @@ using Takes = Elements::Takes;
 using Fields = std::map<std::string_view, std::string>;
 
 constexpr int kLocalMemoryBanks = 32;
+
+// Compilers keep to half of an AVX-512 register, which suits only loops that wait for memory.
+constexpr std::string_view kWidestVectors =
+    "#if defined(CLARRAY_OWN_MATH) && defined(__AVX512F__)\n"
+    "#pragma clang loop vectorize_width(16)\n"
+    "#endif\n";
 
 // Replaces each $name with its field. What is filled in is not searched again.
 std::string fill_in_text(std::string_view text, const Fields& fields) {
@@ -117,6 +124,16 @@ class Generator {
       fields_["left_in_row"] = "end";
     }
     fields_["locate_row"] = elements_.locate(plan_.outer, "index", "offset_", "row");
+    if (!fields_["vectorize"].empty() && plan_.row_end != RowEnd::kWrapsOften) {
+      elements_.stage_strided();
+    }
+    const Elements::Staging staging = elements_.staging();
+    fields_["staged"] = format("{:d}", !staging.arrays.empty());
+    fields_["stages"] = staging.arrays;
+    fields_["gather"] =
+        staging.gather.empty() ? "" : "EACH_STEP {\n" + place + staging.gather + "}";
+    fields_["scatter"] =
+        staging.scatter.empty() ? "" : "EACH_STEP {\n" + place + staging.scatter + "}";
     fields_["one_step"] = place + compute(1, "index + step");
     return fill_in("map_runs.cl", fields_);
   }
@@ -224,8 +241,8 @@ class Generator {
     if (body_.is_serial || (has_raw_parameter(body_) && !body_.core && !gathers)) return "";
     return "#if defined(__clang_major__) && __clang_major__ >= 8 && "
            "!defined(CLARRAY_KEEP_SCALAR)\n"
-           "#pragma clang loop vectorize(assume_safety) interleave_count(1)\n"
-           "#endif";
+           "#pragma clang loop vectorize(assume_safety) interleave_count(1)\n" +
+           std::string(plan_.form == Form::kMapRuns ? kWidestVectors : "") + "#endif";
   }
 
   // The type and name of each parameter of one part.
@@ -314,8 +331,9 @@ std::string with_prelude(const std::string& source, bool is_wide, const Tuning& 
       "#define CLARRAY_WIDE_INDEX {:d}\n#define CLARRAY_CPU {:d}\n#define CLARRAY_FP64 {:d}\n",
       is_wide, tuning.loops_in_runs, has_fp64);
   text.append(runtime::kernel_file("prelude.cl")).append(runtime::kernel_file("half.cl"));
-  if (tuning.loops_in_runs) text += runtime::kernel_file("cpu_math.cl");
-  return text + complex_functions(source) + source;
+  const std::string program = complex_functions(source) + source;
+  if (tuning.loops_in_runs) text += cpu_math_for(program);
+  return text + program;
 }
 
 std::string generate_source(const Plan& plan, int parts, const Tuning& tuning, bool has_fp64) {
@@ -325,8 +343,9 @@ std::string generate_source(const Plan& plan, int parts, const Tuning& tuning, b
     source += format("#define CLARRAY_SUM {}\n", dialect::value_type(core->sum));
   }
   if (!plan.command->geometry.numbers.empty()) source += "#define CLARRAY_GEOMETRY\n";
-  source += with_prelude(plan.command->body->source, plan.wide, tuning, has_fp64);
-  return source + "\n" + generator.numbers_type() + generator.kernel();
+  const std::string program =
+      plan.command->body->source + "\n" + generator.numbers_type() + generator.kernel();
+  return source + with_prelude(program, plan.wide, tuning, has_fp64);
 }
 
 }  // namespace clarray::engine

@@ -113,6 +113,55 @@ std::string Elements::variable(int n, int lane) const {
   return format("{}{}_{}", is_written(passing(n)) ? "out" : "in", n, lane);
 }
 
+bool Elements::is_staged(int n) const { return stages_ && plan_.access[n] == Access::kStrided; }
+
+// float16 waits as bits, so that its conversions are in the vectorised loop.
+Elements::Staging Elements::staging() const {
+  Staging staging;
+  for (int n = 0; n < plan_.operand_count(); ++n) {
+    if (!is_staged(n)) continue;
+    const bool is_half = array_dtype(n) == Dtype::kFloat16;
+    const std::string_view type = is_half ? "ushort" : dialect::storage_type(array_dtype(n));
+    const std::string element = format("((__global {0}*)arg{1})[at{1}]", type, n);
+    staging.arrays += format("{} stage{}[STAGE];\n", type, n);
+    if (is_read(passing(n))) staging.gather += format("stage{}[step] = {};\n", n, element);
+    if (is_written(passing(n))) staging.scatter += format("{} = stage{}[step];\n", element, n);
+  }
+  return staging;
+}
+
+// A loop that handles a vector is not vectorised. So a complex number is loaded in parts, unless
+// the results are complex too.
+bool Elements::loads_parts(int n) const {
+  if (plan_.form != Form::kMapRuns || !is_complex(array_dtype(n))) return false;
+  for (int other = 0; other < plan_.operand_count(); ++other) {
+    if (is_written(passing(other)) && is_complex(array_dtype(other))) return false;
+  }
+  return true;
+}
+
+std::string Elements::load(int n, int lane) const {
+  if (plan_.access[n] == Access::kCrossed) return format("tile{}[SPOT(row, column)]", n);
+  const Dtype dtype = array_dtype(n);
+  const std::string pointer = format("{}{}", is_staged(n) ? "stage" : "arg", n);
+  const std::string index = is_staged(n) ? "step" : offset(n, lane);
+  if (loads_parts(n)) {
+    const std::string parts = format("(({}const {}*)({} + {}))", is_staged(n) ? "" : "__global ",
+                                     dialect::value_type(real_dtype(dtype)), pointer, index);
+    return format("({0})({1}[0], {1}[1])", dialect::value_type(dtype), parts);
+  }
+  if (is_staged(n) && dtype == Dtype::kFloat16)
+    return format("clarray_half_from_bits({}[step])", pointer);
+  return dialect::load(dtype, pointer, index);
+}
+
+std::string Elements::store_one(int n, int lane, const std::string& value) const {
+  const Dtype dtype = array_dtype(n);
+  if (!is_staged(n)) return dialect::store(dtype, format("arg{}", n), offset(n, lane), value);
+  return format("stage{}[step] = {}({})", n, dtype == Dtype::kFloat16 ? "clarray_half_bits" : "",
+                value);
+}
+
 // Declares each lane's variable, in the body's dtype, and loads it if the body reads it.
 std::string Elements::open(int n, int width) const {
   const Dtype dtype = array_dtype(n);
@@ -125,10 +174,9 @@ std::string Elements::open(int n, int width) const {
   for (int lane = 0; lane < width; ++lane) {
     code += format("{} {}", dialect::value_type(body_dtype(n)), variable(n, lane));
     if (is_read(passing(n))) {
-      const std::string element =
-          is_vector(n, width) ? dialect::lane_of(dtype, format("vector{}", n), lane)
-          : plan_.access[n] == Access::kCrossed ? format("tile{}[SPOT(row, column)]", n)
-                                                : dialect::load(dtype, pointer, offset(n, lane));
+      const std::string element = is_vector(n, width)
+                                      ? dialect::lane_of(dtype, format("vector{}", n), lane)
+                                      : load(n, lane);
       code += " = " + dialect::cast(element, dtype, body_dtype(n));
     }
     code += ";\n";
@@ -142,8 +190,8 @@ std::string Elements::store(int n, int width) const {
   std::string code;
   for (int lane = 0; lane < width; ++lane) {
     const std::string value = dialect::cast_output(variable(n, lane), body_dtype(n), dtype, true);
-    code += is_vector(n, width) ? (lane > 0 ? ", " : "") + value
-                                : dialect::store(dtype, pointer, offset(n, lane), value) + ";\n";
+    code +=
+        is_vector(n, width) ? (lane > 0 ? ", " : "") + value : store_one(n, lane, value) + ";\n";
   }
   if (!is_vector(n, width)) return code;
   const std::string vector = format("({})({})", dialect::vector_type(dtype, width), code);

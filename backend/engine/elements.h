@@ -34,6 +34,15 @@ class Elements {
   // store, so an output may share its memory with an input.
   std::string for_lanes(int width, const std::function<std::string(int)>& step) const;
 
+  // From now on, strided operand N is read and written at `stageN[step]`, in private memory.
+  void stage_strided() { stages_ = true; }
+
+  // The declarations of those arrays, and what moves the element at `atN` into and out of them.
+  struct Staging {
+    std::string arrays, gather, scatter;
+  };
+  Staging staging() const;
+
   // Turns `total` into the results that are `step` places along the last outer axis from `baseN`.
   std::string finish(std::string_view total, std::string_view step) const;
 
@@ -47,16 +56,21 @@ class Elements {
   Dtype array_dtype(int n) const { return plan_.command->operands[n].dtype(); }
   bool is_element(int n) const { return engine::is_element(plan_.access[n]); }
   bool is_vector(int n, int width) const;
+  bool is_staged(int n) const;
+  bool loads_parts(int n) const;
 
   std::string_view name_of(const Layout& space) const;
   std::string stride(const Layout& space, int n, int axis) const;
   std::string offset(int n, int lane) const;
   std::string variable(int n, int lane) const;
+  std::string load(int n, int lane) const;
+  std::string store_one(int n, int lane, const std::string& value) const;
   std::string open(int n, int width) const;
   std::string store(int n, int width) const;
 
   const Plan& plan_;
   const dialect::Body& body_;
+  bool stages_ = false;
 };
 
 }  // namespace clarray::engine

@@ -40,8 +40,7 @@ const engine::BodyPtr& random_body(Dtype dtype, bool normal, bool checks = false
                        {{"INTEGERS", ops::flag(integers)},
                         {"CHECKS", ops::flag(checks)},
                         {"NORMAL", ops::flag(normal)},
-                        {"IS_DOUBLE", ops::flag(is_double)},
-                        {"VECTOR2", is_double ? "double2" : "float2"}}};
+                        {"IS_DOUBLE", ops::flag(is_double)}}};
   });
 }
 

@@ -1,4 +1,5 @@
 // The standard normal distribution function, erfc(-x / sqrt(2)) / 2. Follows erfcx.cl.
+CLARRAY_INLINE_ON_CPU
 CLARRAY_T CLARRAY_OF(user_normcdf)(CLARRAY_T x) {
   if (x < -40) return 0;
   const CLARRAY_T z = x * CLARRAY_REAL(-0.70710678118654752440);

@@ -32,8 +32,9 @@ USER_KERNELS = (
 )
 
 # The files that each shape of kernel has no use for.
-CPU_ONLY = {"cpu_math.cl", "map_runs.cl", "reduce_columns.cl", "reduce_rows.cl", "totals.cl"}
+CPU_ONLY = {"map_runs.cl", "reduce_columns.cl", "reduce_rows.cl", "totals.cl"}
 CPU_ONLY |= {"lanes.cl", "direct_planes.cl"}
+CPU_ONLY |= {file.name for file in (ROOT / "kernels/cpu_math").iterdir()}
 COOPERATIVE = {"tiles.cl", "group.cl", "count.cl", "held_panel.cl"}
 UNUSED = {
     "gpu": CPU_ONLY | {"blocks.cl", "gathers.cl", "solo.cl"},

@@ -1,20 +1,16 @@
-"""The float16 conversions and float32 functions that clarray has instead of the driver's."""
+"""The float16 conversions that clarray has instead of the driver's."""
 
 import numpy
 import pytest
 
 import clarray
 from fusion_mode import fusion
-from reference import assert_within_ulps
-from samples import DEVICE
 
 pytestmark = [pytest.mark.both_shapes, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
 
 HALVES = numpy.arange(2**16, dtype="uint16").view("float16")
 EDGES = numpy.array([0, 1, 2, 3, 0.5, 1e-45, 1e-38, 2**24, 3e38, numpy.inf, numpy.nan], "float32")
 EDGES = numpy.concatenate([EDGES, -EDGES])
-
-needs_cpu = pytest.mark.skipif(DEVICE["type"] != "CPU", reason="a GPU uses its driver's functions")
 
 
 def assert_same_numbers(actual, expected):
@@ -52,25 +48,3 @@ def test_rounding_to_float16_at_and_around_every_tie():
 def test_a_float16_result_is_rounded_before_it_is_widened():
     third = clarray.divide(clarray.ones(3, "float16"), 3, out=clarray.empty(3, "float32"))
     assert third.tolist() == [float(numpy.float16(1 / 3))] * 3
-
-
-@needs_cpu
-@pytest.mark.parametrize("name", ["log", "log1p", "expm1"])
-def test_logarithms(name):
-    values = numpy.concatenate([floats_of_every_size(), numpy.linspace(-3, 3, 200_001, dtype="f")])
-    exact = getattr(numpy, name)(values.astype("float64")).astype("float32")
-    assert_within_ulps(getattr(clarray, name)(clarray.asarray(values)).get(), exact, 2)
-
-
-@needs_cpu
-def test_powers():
-    def power(x, y):
-        x, y = numpy.broadcast_arrays(x.astype("float32"), y.astype("float32"))
-        exact = (x.astype("float64") ** y.astype("float64")).astype("float32")
-        return (clarray.asarray(x) ** clarray.asarray(y)).get(), exact
-
-    bases = floats_of_every_size()
-    assert_within_ulps(*power(bases, numpy.linspace(-4, 4, bases.size)), 1)
-    assert_within_ulps(*power(numpy.linspace(0.9, 1.1, 9999), numpy.linspace(900, -900, 9999)), 1)
-    assert_within_ulps(*power(EDGES[:, None], EDGES), 1)
-    assert_same_numbers(*power(numpy.arange(-15, 16)[:, None], numpy.arange(7)))

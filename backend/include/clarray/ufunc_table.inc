@@ -75,7 +75,7 @@ CLARRAY_UFUNC(ceil, "x rounded up.",
 CLARRAY_UFUNC(trunc, "x rounded toward zero.",
               1, kSame, "a", "a", "trunc(a)")
 CLARRAY_UFUNC(rint, "The nearest whole number. Halves go to the even one.",
-              1, kSame, kNext, kNext, "rint(a)", "", "rint(a)")
+              1, kSame, kNext, kNext, "rint(a)", "", "(T)(rint(a.x), rint(a.y))")
 CLARRAY_UFUNC(modf, "The fractional and the whole parts, both with the sign of x.",
               1, kPair, kNext, kNext, "(*z = trunc(a), copysign(isinf(a) ? 0 : a - *z, a))")
 CLARRAY_UFUNC(frexp, "m and e such that x = m * 2**e, where 0.5 <= |m| < 1.",
