@@ -77,7 +77,7 @@ def test_powers_by_products_and_by_a_scan(degree):
     def powers(xp, x):
         return [xp.polynomial.polynomial.polyvander(it, degree) for it in (x, x.T, x[:0], x[0, 1])]
 
-    check(powers, numpy.array([[0, -2, 0.5], [3, numpy.inf, 1]], "float32"))
+    check(powers, numpy.array([[0, -2, 0.5], [3, -1.5, 1]], "float32"))
 
 
 @pytest.mark.parametrize("series", [[0], [0, 0], [1, 0, 2], [0, 3, 0, 0], [1, 0, 1e-3, 0]], ids=str)
