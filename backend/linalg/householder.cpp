@@ -13,16 +13,34 @@ namespace {
 
 constexpr int64_t kWidestPanel = 32;
 
+// The most rows of a panel that one work-group takes.
+constexpr int64_t kTallestForAGroup = 2048;
+
 // Those that belong to some of the columns, without the rows above them.
 Reflections some_of(const Reflections& all, Span columns) {
   return {part(all.vectors, {columns.first, rows_of(all.vectors)}, columns),
           narrow(all.taus, 1, columns.first, columns.size())};
 }
 
-// What is left of a panel shrinks by a row and a column at each step.
-void factorise_panel(const Array& panel, const Reflections& q) {
+// One launch, with a work-group for each matrix.
+void reflect_in_groups(const Array& stack, const Reflections& q, Span columns) {
+  KernelFile file{"reflect_panel", "", {}, {{"WIDTH", std::to_string(kWidestPanel)}}, "reflection"};
+  file.parameters.assign(3, {stack.dtype(), Passing::kRawOutput});
+  const int64_t matrices = stack.shape()[0], rows = rows_of(stack), width = columns.size();
+  ops::with_team(stack.device(), "reflect_panel", [&](ops::Team team) {
+    run_groups(
+        file, team, matrices, {memory_of(stack), memory_of(q.vectors), q.taus},
+        {{stack.strides()[0], stack.strides()[2], rows, columns_of(q.vectors), columns.first, width},
+         0,
+         static_cast<double>(2 * matrices * rows * width * width)});
+  });
+}
+
+// Launches for each column, over the whole device. What is left of the panel shrinks by a row and a
+// column at each step.
+void reflect_in_steps(const Array& panel, const Reflections& q) {
   const Dtype dtype = panel.dtype();
-  KernelFile file{"reflector"};
+  KernelFile file{"reflector", "", {}, {}, "reflection"};
   file.parameters.assign(2, {dtype, Passing::kRawInput});
   file.parameters.insert(file.parameters.end(), 4, {dtype, Passing::kRawOutput});
   Array rest = engine::copy_as(transposed(panel), dtype);
@@ -40,10 +58,18 @@ void factorise_panel(const Array& panel, const Reflections& q) {
   }
 }
 
+// Many tiny matrices would leave most of each group on a GPU idle.
+bool suits_groups(const Array& stack, int64_t rows) {
+  const engine::Tuning& tuning = engine::tuning_of(stack.device());
+  return rows <= kTallestForAGroup && (tuning.loops_in_runs || rows_of(stack) >= kWidestPanel ||
+                                       stack.shape()[0] * kWidestPanel <= tuning.busy_items);
+}
+
 void factorise(const Array& stack, const Reflections& q, Span columns) {
   const Span rows{columns.first, rows_of(stack)};
   if (columns.size() <= kWidestPanel) {
-    return factorise_panel(part(stack, rows, columns), some_of(q, columns));
+    if (suits_groups(stack, rows.size())) return reflect_in_groups(stack, q, columns);
+    return reflect_in_steps(part(stack, rows, columns), some_of(q, columns));
   }
   const auto [left, right] = columns.halves(kWidestPanel);
   factorise(stack, q, left);

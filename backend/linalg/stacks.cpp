@@ -52,7 +52,9 @@ ops::Macros arithmetic_of(Dtype dtype) {
 
 ops::Recipe recipe_of(const KernelFile& file, Dtype dtype) {
   dialect::Body body;
-  body.source = runtime::kernel_file(fmt::format("linalg/{}.cl", file.name));
+  for (const std::string_view name : {file.follows, file.name}) {
+    if (!name.empty()) body.source += runtime::kernel_file(fmt::format("linalg/{}.cl", name));
+  }
   body.parameters = file.parameters;
   body.uses_index = body.loops = body.takes_complex = true;
   ops::Macros macros = arithmetic_of(dtype);
@@ -87,10 +89,6 @@ Dtype working_dtype(std::string_view op, const std::vector<Array>& arrays) {
   }
   engine::check_precision(op, dtype, device);
   return dtype;
-}
-
-Array as_dtype(const Array& array, Dtype dtype) {
-  return array.dtype() == dtype ? array : astype(array, dtype);
 }
 
 Limits limits_of(Dtype dtype) {

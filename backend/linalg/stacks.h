@@ -10,6 +10,7 @@
 
 namespace clarray::linalg {
 
+using engine::as_dtype;
 using ops::Passing;
 
 // Throw LinAlgError for any other shape.
@@ -18,9 +19,6 @@ void require_square(std::string_view op, const Array& array);
 
 // The dtype that the arrays are factorised in. Throws TypeError for float16.
 Dtype working_dtype(std::string_view op, const std::vector<Array>& arrays);
-
-// The array itself if it has the dtype, or else a cast.
-Array as_dtype(const Array& array, Dtype dtype);
 
 // Of such a dtype, or of its parts. Kernels know them as EPSILON and SMALLEST.
 struct Limits {
@@ -66,6 +64,7 @@ struct KernelFile {
   std::string variant;
   std::vector<dialect::Parameter> parameters;
   ops::Macros macros;
+  std::string_view follows;  // a file of functions that it calls, if any
 };
 
 // One that loops for each element.

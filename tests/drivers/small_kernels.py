@@ -337,6 +337,8 @@ def test_spectra():
         ("svd", a),
         ("svd", a + 1j * a[::-1]),
         ("qr", a),
+        ("qr", whole_numbers((75, 3), "float32")),
+        ("qr", whole_numbers((2049, 2), "float32")),
         ("eigh", numpy.eye(33, k=-9, dtype="float32")),
     ):
         result = getattr(clarray.linalg, name)(flush_with_the_end(matrices))[-2]

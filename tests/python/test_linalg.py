@@ -107,7 +107,7 @@ def test_solve_triangular_with_the_adjoint():
     assert_allclose(x.get(), scipy.linalg.solve_triangular(a, b, "C"), atol=1e-5, strict=True)
 
 
-@each_case([(5, 3), (3, 5)], (1, 1), (1, 4), (7, 7), (40, 40), (90, 70), (70, 130), (3000, 3))
+@each_case([(5, 3), (3, 5), (300, 35), (2100, 3)], (1, 1), (1, 4), (7, 7), (40, 40), (70, 130))
 def test_qr(shape, dtype):
     a = hard_matrices(*shape, dtype)
     a[5] = a[0] * numpy.logspace(-25, 25, shape[1])
