@@ -7,6 +7,7 @@
 #include "clarray/ufunc.h"
 #include "linalg/stacks.h"
 #include "linalg/triangular.h"
+#include "ops/reduction.h"
 
 namespace clarray::linalg {
 namespace {
@@ -47,7 +48,9 @@ void reflect_in_steps(const Array& panel, const Reflections& q) {
   for (int64_t j = 0; j < columns_of(panel); ++j) {
     const Span rows{j, rows_of(panel)}, columns{j, columns_of(panel)};
     const Array tails = narrow(rest, 2, 1, rows.size() - 1);
-    const Array dots = blas::gemm(tails, adjoint(narrow(tails, 1, 0, 1)), dtype);
+    // A reduction, since a product's tile would add so many terms in one chain.
+    const Array dots(rest.shape().slice(0, 2), dtype, panel.device());
+    ops::sum_products(tails, transposed(adjoint(narrow(tails, 1, 0, 1))), dtype, dots);
     const Array next({panel.shape()[0], columns.size() - 1, rows.size() - 1}, dtype,
                      panel.device());
     const auto [v, tau] = some_of(q, {j, j + 1});

@@ -111,6 +111,8 @@ def test_solve_triangular_with_the_adjoint():
 def test_qr(shape, dtype):
     a = hard_matrices(*shape, dtype)
     a[5] = a[0] * numpy.logspace(-25, 25, shape[1])
+    if shape[0] > 1000:  # The errors of so many equal terms are no random walk, in LAPACK either.
+        a[2] *= a[0, :, :1]
     for mode in ("reduced", "complete")[: 1 if max(shape) > 1000 else 2]:
         q, r = linalg.qr(clarray.asarray(a), mode)
         assert_orthonormal(q)
