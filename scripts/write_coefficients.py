@@ -1,4 +1,4 @@
-"""Writes kernels/cpu_math/coefficients.cl. It needs mpmath 1.4, which nothing else here does."""
+"""Fits the kernels' polynomials. It needs mpmath 1.4, which nothing else here does."""
 
 import textwrap
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import mpmath as mp
 
 mp.mp.dps = 100
-TARGET = Path(__file__).resolve().parent.parent / "kernels/cpu_math/coefficients.cl"
+KERNELS = Path(__file__).resolve().parent.parent / "kernels"
 HEADER = (
     "Written by scripts/write_coefficients.py. A constant is a pair whose sum has twice the "
     "digits. A tail is a Chebyshev fit to what a function's first terms leave, highest power "
@@ -89,7 +89,7 @@ def tables(kind):
     yield "uint" if bits == 32 else "ulong", "turns", [f"{word:#x}" for word in words]
 
 
-def main():
+def cpu_math_lines():
     lines = textwrap.wrap(HEADER, 100, initial_indent="// ", subsequent_indent="// ")
     for kind in TYPES:
         lines += ["", "#if CLARRAY_FP64"] if kind == "double" else [""]
@@ -98,7 +98,42 @@ def main():
                 f"static __constant {element} clarray_{kind}_{name}[] = {{{', '.join(values)}}};"
             )
             lines += textwrap.wrap(table, 100, subsequent_indent="    ", break_on_hyphens=False)
-    TARGET.write_text("\n".join([*lines, "#endif", ""]))
+    return [*lines, "#endif"]
+
+
+def erfinv_ratio(w):
+    """erfinv(y) / y, where w = -log(1 - y^2)."""
+    y = mp.sqrt(-mp.expm1(-w))
+    log_complement = -w - mp.log1p(y)
+    return mp.findroot(lambda x: mp.log(mp.erfc(x)) - log_complement, mp.sqrt(w)) / y
+
+
+def erfinv_lines():
+    fits = {
+        "near": ("w - 2.5, for w up to 5", lambda t: erfinv_ratio(t + 2.5), 2.5, 11),
+        "far": (
+            "1 / sqrt(w) - 0.25, beyond that and divided by sqrt(w)",
+            lambda t: erfinv_ratio((t + 0.25) ** -2) * (t + 0.25),
+            0.214,
+            13,
+        ),
+    }
+    lines = [
+        "// Written by scripts/write_coefficients.py. Chebyshev fits to erfinv(y) / y, as good as a",
+        "// float, where w = -log(1 - y^2).",
+    ]
+    for name, (variable, function, reach, count) in fits.items():
+        fit = mp.chebyfit(function, (-reach, reach), count, asc=True)
+        first, *rest = [literal(each, "float")[1] for each in reversed(fit)]
+        lines += ["", f"// t = {variable}.", "CLARRAY_INLINE_ON_CPU"]
+        lines += [f"float CLARRAY_OF(user_erfinv_{name})(float t) {{", f"  float sum = {first};"]
+        lines += [*(f"  sum = sum * t + {each};" for each in rest), "  return sum;", "}"]
+    return lines
+
+
+def main():
+    (KERNELS / "cpu_math/coefficients.cl").write_text("\n".join([*cpu_math_lines(), ""]))
+    (KERNELS / "dialect/erfinv_fit.cl").write_text("\n".join([*erfinv_lines(), ""]))
 
 
 if __name__ == "__main__":

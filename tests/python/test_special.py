@@ -117,3 +117,10 @@ def test_orders_may_be_an_array_of_integers():
     n, x = numpy.arange(3, dtype="int32"), numpy.float32([1.5, 2.5, 3.5])
     result = special.polygamma(clarray.asarray(n), clarray.asarray(x))
     assert_within_ulps(result.get(), scipy.special.polygamma(n, x.astype("float64")), 32)
+
+
+@pytest.mark.parametrize("dtype", FLOATS[1:])
+def test_the_fits_of_erfcinv_hold_over_its_whole_range(dtype):
+    dtype = device_dtype(dtype)
+    q = [*numpy.geomspace(numpy.finfo(dtype).tiny, 1, 3000), *numpy.linspace(0, 2, 3000)]
+    assert_as_scipy("erfcinv", [q], dtype, *ROWS["erfcinv"])

@@ -43,6 +43,7 @@ Type type_of_letter(char letter, Dtype generic) {
 // Adds a file of special functions and those that it calls, and returns its function's name.
 std::string special_function(Emitter& out, std::string_view file, Dtype dtype) {
   if (file == "erfinv" || file == "normcdfinv") special_function(out, "erfcinv", dtype);
+  if (file == "erfcinv") special_function(out, "erfinv_fit", dtype);
   if (file == "erfcinv" || file == "normcdf") special_function(out, "erfcx", dtype);
   const bool is_double = out.on_device(dtype) == Dtype::kFloat64;
   return out.support(file, fmt::format("user_{}", file), dtype,

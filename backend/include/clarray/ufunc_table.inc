@@ -218,13 +218,13 @@ CLARRAY_UFUNC(zeta, "Hurwitz's zeta function: the sum of (k + x2)**-x1 from k = 
 CLARRAY_UFUNC(erfcx, "e**(x**2) * erfc(x).",
               1, kSpecial, kNext, kNext, "LOCAL(user_erfcx)(a)", "dialect/erfcx.cl")
 CLARRAY_UFUNC(erfcinv, "The inverse of erfc.",
-              1, kSpecial, kNext, kNext, "LOCAL(user_erfcinv)(a)", "dialect/erfcx.cl dialect/erfcinv.cl")
+              1, kSpecial, kNext, kNext, "LOCAL(user_erfcinv)(a)", "dialect/erfcx.cl dialect/erfinv_fit.cl dialect/erfcinv.cl")
 CLARRAY_UFUNC(erfinv, "The inverse of erf.",
-              1, kSpecial, kNext, kNext, "LOCAL(user_erfinv)(a)", "dialect/erfcx.cl dialect/erfcinv.cl dialect/erfinv.cl")
+              1, kSpecial, kNext, kNext, "LOCAL(user_erfinv)(a)", "dialect/erfcx.cl dialect/erfinv_fit.cl dialect/erfcinv.cl dialect/erfinv.cl")
 CLARRAY_UFUNC(ndtr, "The standard normal distribution function.",
               1, kSpecial, kNext, kNext, "LOCAL(user_normcdf)(a)", "dialect/erfcx.cl dialect/normcdf.cl")
 CLARRAY_UFUNC(ndtri, "The inverse of ndtr.",
-              1, kSpecial, kNext, kNext, "LOCAL(user_normcdfinv)(a)", "dialect/erfcx.cl dialect/erfcinv.cl dialect/normcdfinv.cl")
+              1, kSpecial, kNext, kNext, "LOCAL(user_normcdfinv)(a)", "dialect/erfcx.cl dialect/erfinv_fit.cl dialect/erfcinv.cl dialect/normcdfinv.cl")
 CLARRAY_UFUNC(log_ndtr, "log(ndtr(x)), accurate in both tails.",
               1, kSpecial, kNext, kNext, "LOCAL(log_ndtr)(a)", "dialect/erfcx.cl dialect/normcdf.cl log_ndtr.cl")
 CLARRAY_UFUNC(expit, "The logistic function, 1 / (1 + e**-x).",
