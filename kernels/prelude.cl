@@ -35,6 +35,15 @@ typedef uint clarray_unsigned_index;
 #define CLARRAY_UNROLL_ON_CPU
 #endif
 
+// AVX-512 code loads constants under a mask, as for the ones of `a > b`. Until a lane is true their
+// page stays unmapped, and each such load takes 100 ns. So a kernel starts with a read from it.
+#if CLARRAY_CPU && defined(__AVX512F__)
+__constant uchar clarray_some_constant = 1;
+#define CLARRAY_MAP_CONSTANTS (void)*(volatile __constant uchar*)&clarray_some_constant;
+#else
+#define CLARRAY_MAP_CONSTANTS
+#endif
+
 // The upper half of a b. On a CPU, mul_hi is a call that keeps a loop from being vectorised.
 #if CLARRAY_CPU
 static inline ulong clarray_mul_hi(ulong a, ulong b) {
