@@ -23,7 +23,7 @@ constexpr int kLocalMemoryBanks = 32;
 
 // Compilers keep to half of an AVX-512 register, which suits only loops that wait for memory.
 constexpr std::string_view kWidestVectors =
-    "#if defined(CLARRAY_OWN_MATH) && defined(__AVX512F__)\n"
+    "#if (defined(CLARRAY_OWN_MATH) || defined(CLARRAY_MUCH_ARITHMETIC)) && defined(__AVX512F__)\n"
     "#pragma clang loop vectorize_width(16)\n"
     "#endif\n";
 
@@ -292,7 +292,7 @@ class Generator {
   }
 
   std::string unpack() const {
-    std::string code;
+    std::string code = "CLARRAY_MAP_CONSTANTS\n";
     std::map<int, std::string> raw_layouts;
     std::string geometry;
     int position = 0;

@@ -94,6 +94,7 @@ class Grouper {
                                      has_short_rows(consumer.command))) {
       return false;
     }
+    if (draws_for_gather(last.command, consumer.command)) return false;
     const CommandSet members = producer.members | group.members;
     if (!suits_core(producer, group)) return false;
     if (((producer.barriers | group.barriers) & members).any()) return false;
@@ -123,6 +124,13 @@ class Grouper {
       });
     });
     return suits;
+  }
+
+  // A CPU draws in vectors, and waits for many of a gather's cache misses at once. In one loop it
+  // would do neither.
+  bool draws_for_gather(const KernelCommand& producer, const KernelCommand& consumer) const {
+    return tuning_.loops_in_runs && producer.body->random_key >= 0 &&
+           has_raw_parameter(*consumer.body);
   }
 
   // A CPU reduces along or across rows, and cannot vectorise short ones. A map can.

@@ -11,6 +11,7 @@
 #include "clarray/transfer.h"
 #include "clarray/ufunc.h"
 #include "clarray/views.h"
+#include "engine/tuning.h"
 #include "ops/builtin.h"
 #include "runtime/arithmetic.h"
 #include "runtime/fail.h"
@@ -50,28 +51,35 @@ int64_t check_probabilities(const Array& p, Dtype given, int64_t distinct, const
   return facts[0];
 }
 
-}  // namespace
-
-// Each element is worked out alone, so a few from a huge range cost no more than a few.
-Array RandomState::draw_distinct(int64_t count, const Dims& shape, int device, int64_t orders) {
-  const engine::BodyPtr& body = ops::builtin_body("permutation", [] {
+const engine::BodyPtr& permutation_body(bool resumes, bool repeats) {
+  return ops::builtin_body(fmt::format("permutation_{:d}{:d}", resumes, repeats), [&] {
     dialect::Body network;
     network.source.append(runtime::kernel_file("philox.cl"))
         .append(runtime::kernel_file("distributions/permutation.cl"));
     network.parameters.assign(4, {Dtype::kUInt64, Passing::kInput});
     network.parameters.insert(network.parameters.end(), 2, {Dtype::kUInt32, Passing::kInput});
-    network.parameters.push_back({Dtype::kInt64, Passing::kOutput});
-    network.uses_index = network.loops = true;
+    network.parameters.push_back({Dtype::kInt64, resumes ? Passing::kInOut : Passing::kOutput});
+    network.uses_index = true;
+    network.loops = repeats;
     network.random_key = 0;
-    return ops::Recipe{Dtype::kInt64, network};
+    return ops::Recipe{
+        Dtype::kInt64, network, {{"RESUMES", ops::flag(resumes)}, {"REPEATS", ops::flag(repeats)}}};
   });
+}
+
+}  // namespace
+
+// Each element is worked out alone, so a few from a huge range cost no more than a few.
+Array RandomState::draw_distinct(int64_t count, const Dims& shape, int device, int64_t orders) {
   const int64_t rows = std::max(round_up(static_cast<int64_t>(std::sqrt(count)), 2), kShortestSide);
   const int64_t columns = std::max((count - 1) / rows + 1, kShortestSide);
   Array result(shape, Dtype::kInt64, device);
   const int64_t length = result.size() / std::max<int64_t>(orders, 1);
   const auto [key, counter] = advance(orders);
-  engine::submit("permutation",
-                 {body, shape, {key, counter, count, length, rows, columns, result}});
+  const std::vector<Operand> operands{key, counter, count, length, rows, columns, result};
+  const bool in_two = engine::tuning_of(device).loops_in_runs;
+  if (in_two) engine::submit("permutation", {permutation_body(false, false), shape, operands});
+  engine::submit("permutation", {permutation_body(in_two, true), shape, operands});
   return result;
 }
 
