@@ -29,11 +29,11 @@ void reflect_in_groups(const Array& stack, const Reflections& q, Span columns) {
   file.parameters.assign(3, {stack.dtype(), Passing::kRawOutput});
   const int64_t matrices = stack.shape()[0], rows = rows_of(stack), width = columns.size();
   ops::with_team(stack.device(), "reflect_panel", [&](ops::Team team) {
-    run_groups(
-        file, team, matrices, {memory_of(stack), memory_of(q.vectors), q.taus},
-        {{stack.strides()[0], stack.strides()[2], rows, columns_of(q.vectors), columns.first, width},
-         0,
-         static_cast<double>(2 * matrices * rows * width * width)});
+    run_groups(file, team, matrices, {memory_of(stack), memory_of(q.vectors), q.taus},
+               {{stack.strides()[0], stack.strides()[2], rows, columns_of(q.vectors), columns.first,
+                 width},
+                0,
+                static_cast<double>(2 * matrices * rows * width * width)});
   });
 }
 

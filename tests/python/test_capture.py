@@ -440,7 +440,7 @@ def test_arrays_are_computed_again_to_save_memory(pool):
 
 
 def test_later_layers_do_not_take_their_workspace_early():
-    filters = [cp.ones((96, 96, 3, 3), "float32") / 864 for _ in range(6)]
+    filters = [cp.ones((96, 96, 3, 3), "float32") / 864 for _ in range(9)]
     cp.zeros(LARGE * 64, "float32").sum().get()  # so the pool has had room to spare
 
     def temporary_bytes(layers):
@@ -454,7 +454,7 @@ def test_later_layers_do_not_take_their_workspace_early():
             network(cp.ones((4, 96, 16, 16), "float32"))
         return network.report().temporary_bytes
 
-    assert temporary_bytes(6) < 1.25 * temporary_bytes(2)
+    assert temporary_bytes(9) < 1.25 * temporary_bytes(3)  # three need two temporary images
 
 
 def test_an_array_is_not_computed_again_from_a_source_that_has_changed():

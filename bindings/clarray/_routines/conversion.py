@@ -112,7 +112,8 @@ def _convert(
     copy: bool | None,
     subok: bool,
 ) -> ndarray:
-    if dtype is order is device is copy is None and type(a) is ndarray and _is_here(a):
+    asks_nothing = dtype is None and order is None and device is None and copy is None
+    if asks_nothing and type(a) is ndarray and _is_here(a):
         return a
     if copy is None or copy:
         return array(a, dtype, copy, order, subok, device=device)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy
 from numpy.lib.array_utils import normalize_axis_tuple
 
 from clarray import _core
