@@ -23,16 +23,14 @@ typedef uint clarray_unsigned_index;
 // Whether 0 <= value < length.
 #define CLARRAY_IS_BELOW(value, length) ((clarray_unsigned_index)(value) < (clarray_unsigned_index)(length))
 
-// These inline the calls that a function makes, inline the function itself, and unroll a short
-// loop, since a loop around a call or another loop is not vectorised.
+// These inline the calls that a function makes, and the function itself, since a loop around a call
+// is not vectorised.
 #if CLARRAY_CPU && defined(__clang__)
 #define CLARRAY_FLATTEN __attribute__((flatten))
 #define CLARRAY_INLINE_ON_CPU static inline __attribute__((always_inline))
-#define CLARRAY_UNROLL_ON_CPU _Pragma("unroll")
 #else
 #define CLARRAY_FLATTEN
 #define CLARRAY_INLINE_ON_CPU
-#define CLARRAY_UNROLL_ON_CPU
 #endif
 
 // AVX-512 code loads constants under a mask, as for the ones of `a > b`. Until a lane is true their

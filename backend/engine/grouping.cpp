@@ -29,6 +29,7 @@ Group group_of_one(const Graph& graph, int node) {
   group.barriers = graph.nodes[node].barriers;
   group.operands = static_cast<int>(body.parameters.size());
   group.source_bytes = body.source.size();
+  group.draws = body.random_key >= 0;
   if (!graph.command(node).geometry.numbers.empty()) group.with_geometry = node;
   group.can_feed_reduction =
       !body.uses_index && !body.may_fault && !has_raw_parameter(body) && group.with_geometry < 0;
@@ -94,7 +95,7 @@ class Grouper {
                                      has_short_rows(consumer.command))) {
       return false;
     }
-    if (draws_for_gather(last.command, consumer.command)) return false;
+    if (draws_for_gather(producer, consumer.command)) return false;
     const CommandSet members = producer.members | group.members;
     if (!suits_core(producer, group)) return false;
     if (((producer.barriers | group.barriers) & members).any()) return false;
@@ -128,9 +129,8 @@ class Grouper {
 
   // A CPU draws in vectors, and waits for many of a gather's cache misses at once. In one loop it
   // would do neither.
-  bool draws_for_gather(const KernelCommand& producer, const KernelCommand& consumer) const {
-    return tuning_.loops_in_runs && producer.body->random_key >= 0 &&
-           has_raw_parameter(*consumer.body);
+  bool draws_for_gather(const Group& producer, const KernelCommand& consumer) const {
+    return tuning_.loops_in_runs && producer.draws && has_raw_parameter(*consumer.body);
   }
 
   // A CPU reduces along or across rows, and cannot vectorise short ones. A map can.
@@ -162,6 +162,7 @@ class Grouper {
     group.source_bytes += producer.source_bytes;
     group.can_feed_reduction = group.can_feed_reduction && producer.can_feed_reduction;
     group.is_cut_short = group.is_cut_short || producer.is_cut_short;
+    group.draws = group.draws || producer.draws;
     for (Group& other : groups_) {
       if ((other.ancestors & group.members).any())
         other.ancestors |= group.members | group.ancestors;

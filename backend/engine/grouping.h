@@ -27,6 +27,7 @@ struct Group {
   bool can_feed_reduction;
   int with_geometry = -1;     // the one member that may have any
   bool is_cut_short = false;  // by a limit on its size
+  bool draws = false;         // random numbers
 };
 
 // Which commands a group may have.

@@ -35,7 +35,8 @@ const engine::BodyPtr& gather_body(bool gradient, Dtype dtype) {
     dialect::Body body;
     body.source = runtime::kernel_file("nn/bilinear.cl");
     body.source += runtime::kernel_file("nn/bilinear_gather.cl");
-    body.parameters.assign(gradient ? 3 : 2, {dtype, Passing::kInput});
+    body.parameters = {{dtype, Passing::kInput}, {dtype, Passing::kInput}};
+    if (gradient) body.parameters.push_back({dtype, Passing::kInput});
     body.parameters.push_back({dtype, Passing::kRawInput});
     body.parameters.insert(body.parameters.end(), gradient ? 2 : 1, {dtype, Passing::kOutput});
     body.uses_index = true;

@@ -22,14 +22,7 @@ Array band(std::string_view op, const Array& result, const Operand& values, int6
   const Dtype bits = bits_dtype(result.dtype());
   const engine::BodyPtr& body = ops::builtin_body(ops::typed_name("band", bits), [&] {
     dialect::Body band;
-    band.source =
-        "void NAME(T x, T* y, const clarray_site* site) {\n"
-        "  const clarray_index *rows = site->numbers, *columns = rows + 3, *kept = rows + 6;\n"
-        "  const clarray_index line = CLARRAY_DIVIDE(site->index, columns);\n"
-        "  const clarray_index row = line - CLARRAY_DIVIDE(line, rows) * rows[0];\n"
-        "  const clarray_index k = site->index - line * columns[0] - row;\n"
-        "  *y = (k >= kept[0]) & (k <= kept[1]) ? x : (T)0;\n"
-        "}";
+    band.source = runtime::kernel_file("band.cl");
     band.parameters = {{bits, Passing::kInput}, {bits, Passing::kOutput}};
     band.uses_index = band.takes_complex = true;
     return ops::Recipe{bits, band};

@@ -174,8 +174,7 @@ Array histogram(const std::vector<Array>& coordinates, const std::vector<Array>&
     return reshape(add_up("histogram", placing, terms, bins, summed), shape);
   };
   const bool has_parts = weights && is_complex(weights->dtype());
-  Array totals = totals_of(has_parts ? real(*weights) : weights);
-  if (totals.dtype() != dtype) totals = engine::copy_as(totals, dtype);
+  Array totals = engine::as_dtype(totals_of(has_parts ? real(*weights) : weights), dtype);
   if (has_parts) copyto(imag(totals), totals_of(imag(*weights)));
   return totals;
 }

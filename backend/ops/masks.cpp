@@ -37,12 +37,7 @@ Array find_coordinates(const Array& array) {
   if (array.ndim() == 1) return expand_dims(flat, {0});
   const engine::BodyPtr& body = ops::builtin_body("unravel", [] {
     dialect::Body unravel;
-    unravel.source =
-        "void NAME(long flat, long* y, const clarray_site* site) {\n"
-        "  const clarray_index *stride = site->numbers, *length = stride + 3;\n"
-        "  const clarray_index rows = CLARRAY_DIVIDE((clarray_index)flat, stride);\n"
-        "  *y = rows - CLARRAY_DIVIDE(rows, length) * length[0];\n"
-        "}";
+    unravel.source = runtime::kernel_file("indexing/unravel.cl");
     unravel.parameters = {{Dtype::kInt64, Passing::kInput}, {Dtype::kInt64, Passing::kOutput}};
     return ops::Recipe{Dtype::kInt64, unravel};
   });

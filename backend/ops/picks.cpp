@@ -43,15 +43,10 @@ dialect::Body indexing_body(std::string_view source, std::vector<dialect::Parame
 // A bad index gives one that is bad too. Only the first fault is kept, so the user sees their own.
 const engine::BodyPtr& fold_body() {
   return builtin_body("fold_indices", [] {
-    constexpr std::string_view kSource =
-        "void NAME(long i, long rows, long j, long columns, long* y, const clarray_site* site) {\n"
-        "  const long row = LOCAL(position)(i, rows, site);\n"
-        "  const long column = LOCAL(position)(j, columns, site);\n"
-        "  *y = (row | column) < 0 ? LONG_MAX : row * columns + column;\n"
-        "}";
+    const std::string_view source = runtime::kernel_file("indexing/fold.cl");
     std::vector<dialect::Parameter> parameters(4, kLongInput);
     parameters.push_back({Dtype::kInt64, Passing::kOutput});
-    return Recipe{Dtype::kInt64, indexing_body(kSource, parameters, true)};
+    return Recipe{Dtype::kInt64, indexing_body(source, parameters, true)};
   });
 }
 

@@ -7,7 +7,6 @@
 #include <thread>
 #include <utility>
 
-#include "clarray/transfer.h"
 #include "runtime/events.h"
 #include "runtime/fail.h"
 #include "runtime/fork.h"

@@ -351,5 +351,7 @@ def test_distributions_and_special_functions():
     assert state.negative_binomial(x, 0.5).min() >= 0
     assert sorted(state.permutation(70).tolist()) == list(range(70))
     assert float(special.gamma(x + 3)[0]) == 6
+    assert float(special.erfinv(x / 2)[0]) == pytest.approx(0.47693628)
+    assert float(special.ndtri(x / 1e6)[0]) == pytest.approx(-4.7534243)
     assert float(special.zeta(2, x)[0]) == pytest.approx(numpy.pi**2 / 6)
     assert float(special.log_ndtr(x - 1)[0]) == pytest.approx(-numpy.log(2))

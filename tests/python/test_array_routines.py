@@ -188,6 +188,8 @@ def test_indices_of_every_triangle():
     assert clarray.tril_indices(2, 0, 2**62)[1].tolist() == [0, 0, 1]
     assert clarray.triu_indices(2**62, 0, 2)[0].tolist() == [0, 0, 1]
     assert clarray.tril_indices(2, 10**30)[0].size == 4
+    with pytest.raises(TypeError):
+        clarray.triu_indices(clarray.ones((3, 3), "int32"))
 
 
 @pytest.mark.both_shapes

@@ -107,6 +107,14 @@ def test_solve_triangular_with_the_adjoint():
     assert_allclose(x.get(), scipy.linalg.solve_triangular(a, b, "C"), atol=1e-5, strict=True)
 
 
+@pytest.mark.both_shapes
+def test_qr_of_too_many_tiny_matrices_for_a_group_each():
+    a = square((10_000, 3))
+    q, r = linalg.qr(clarray.asarray(a))
+    assert_orthonormal(q)
+    assert_small(wide(q) @ wide(r) - a, size_of(a), a.dtype)
+
+
 @each_case([(5, 3), (3, 5), (300, 35), (2100, 3)], (1, 1), (1, 4), (7, 7), (40, 40), (70, 130))
 def test_qr(shape, dtype):
     a = hard_matrices(*shape, dtype)

@@ -141,7 +141,9 @@ void Parser::function_body(Function& function) {
   if (function.name == kConstructor && accept(":")) {
     do {
       const Token& member = expect_identifier();
-      function.member_initializers.push_back({member.where, member.text, {}, direct_initializer()});
+      auto initializer = direct_initializer();
+      function.member_initializers.push_back(
+          {member.where, member.text, {}, std::move(initializer)});
     } while (accept(","));
   }
   function.body = block();

@@ -10,6 +10,9 @@
 
 namespace clarray {
 
+// Transfers between a device and the host go in pieces of at most this size.
+inline constexpr size_t kMostPieceBytes = size_t{2} << 20;
+
 namespace runtime {
 class Queue;
 }

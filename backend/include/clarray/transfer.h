@@ -25,8 +25,6 @@ std::shared_ptr<std::byte> map_to_host(const Array& array);
 
 enum class HostAccess : uint8_t { kRead, kWrite, kReadWrite };
 
-inline constexpr size_t kMostPieceBytes = size_t{2} << 20;
-
 // Takes a piece's memory, which lasts for the call, and its first byte and length in the array.
 using PieceVisitor = std::function<void(std::byte* data, size_t start, size_t bytes)>;
 

@@ -159,16 +159,20 @@ def diag_indices_from(arr: ndarray) -> Indices:
     return (arange(len(arr), device=arr.device),) * arr.ndim
 
 
+def _triangle(n: int, k: int, m: int | None) -> tuple[int, int, int]:
+    """Its rows and columns, and a diagonal that lies no further out than the matrix does."""
+    n, k, m = map(operator.index, (n, k, n if m is None else m))
+    return n, m, max(-n, min(k, m))
+
+
 def tril_indices(n: int, k: int = 0, m: int | None = None) -> Indices:
     """The rows and columns on and below diagonal `k` of a matrix of `n` rows and `m` columns."""
-    m = n if m is None else m
-    return tuple(_core.tril_indices(n, m, max(-n, min(operator.index(k), m))))
+    return tuple(_core.tril_indices(*_triangle(n, k, m)))
 
 
 def triu_indices(n: int, k: int = 0, m: int | None = None) -> Indices:
     """The rows and columns on and above diagonal `k` of a matrix of `n` rows and `m` columns."""
-    m = n if m is None else m
-    return tuple(_core.triu_indices(n, m, max(-n, min(operator.index(k), m))))
+    return tuple(_core.triu_indices(*_triangle(n, k, m)))
 
 
 def _triangle_of(function: Callable[..., Indices], arr: ndarray, k: int) -> Indices:
