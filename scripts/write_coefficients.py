@@ -119,8 +119,8 @@ def erfinv_lines():
         ),
     }
     lines = [
-        "// Written by scripts/write_coefficients.py. Chebyshev fits to erfinv(y) / y, as good as a",
-        "// float, where w = -log(1 - y^2).",
+        "// Written by scripts/write_coefficients.py. Chebyshev fits to erfinv(y) / y, as good as",
+        "// a float, where w = -log(1 - y^2).",
     ]
     for name, (variable, function, reach, count) in fits.items():
         fit = mp.chebyfit(function, (-reach, reach), count, asc=True)

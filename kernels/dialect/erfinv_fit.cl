@@ -1,5 +1,5 @@
-// Written by scripts/write_coefficients.py. Chebyshev fits to erfinv(y) / y, as good as a
-// float, where w = -log(1 - y^2).
+// Written by scripts/write_coefficients.py. Chebyshev fits to erfinv(y) / y, as good as
+// a float, where w = -log(1 - y^2).
 
 // t = w - 2.5, for w up to 5.
 CLARRAY_INLINE_ON_CPU
