@@ -1,9 +1,8 @@
-#include "linalg/jacobi.h"
-
 #include "clarray/diagonals.h"
 #include "clarray/reduction.h"
 #include "clarray/transfer.h"
 #include "clarray/ufunc.h"
+#include "linalg/diagonalise.h"
 #include "linalg/stacks.h"
 #include "runtime/arithmetic.h"
 #include "runtime/fail.h"
@@ -22,8 +21,6 @@ constexpr int kMostSweeps = 50, kUsualSweeps = 10;
 struct Rotation {
   Array rotated, sides;
 };
-
-int64_t count_sides(bool is_hermitian) { return is_hermitian ? 1 : 2; }
 
 Rotation rotate_in_groups(const Array& stack, bool is_hermitian, int sweeps,
                           bool is_across = false) {
@@ -133,33 +130,12 @@ class BlockRotation {
 
 }  // namespace
 
-Spectrum find_spectrum(std::string_view op, const Array& stack, bool is_hermitian,
-                       bool needs_vectors) {
+Diagonalised diagonalise_by_jacobi(std::string_view op, const Array& stack, bool is_hermitian,
+                                   bool needs_sides) {
   const Rotation rotation = rows_of(stack) <= most_rows(stack.dtype()) || stack.size() == 0
                                 ? rotate_in_groups(stack, is_hermitian, kMostSweeps)
-                                : BlockRotation(stack, is_hermitian, needs_vectors).run(op);
-  const Dtype dtype = stack.dtype();
-  Spectrum spectrum{Array(stack.shape().slice(0, 2), real_dtype(dtype), stack.device())};
-  KernelFile file{
-      "spectrum",
-      ops::flag(is_hermitian) + ops::flag(needs_vectors),
-      {},
-      {{"IS_HERMITIAN", ops::flag(is_hermitian)}, {"HAS_VECTORS", ops::flag(needs_vectors)}}};
-  engine::KernelCommand command{nullptr, {spectrum.values.size()}};
-  const auto move = [&](const Array& from, const Array& to) {
-    file.parameters.insert(file.parameters.end(),
-                           {{dtype, Passing::kRawInput}, {to.dtype(), Passing::kRawOutput}});
-    command.operands.insert(command.operands.end(), {from, to});
-  };
-  move(diagonals(rotation.rotated), spectrum.values);
-  if (needs_vectors) {
-    spectrum.vectors = Array(rotation.sides.shape(), dtype, stack.device());
-    move(rotation.sides, *spectrum.vectors);
-  }
-  command.body = looping_body(file, dtype);
-  command.geometry.steps = 4 * static_cast<double>(stack.size());
-  engine::submit(op, std::move(command));
-  return spectrum;
+                                : BlockRotation(stack, is_hermitian, needs_sides).run(op);
+  return {diagonals(rotation.rotated), rotation.sides};
 }
 
 }  // namespace clarray::linalg

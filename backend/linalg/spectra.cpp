@@ -1,13 +1,53 @@
 // Eigenvalues and singular values.
 #include "clarray/linalg.h"
 #include "clarray/manipulation.h"
+#include "linalg/diagonalise.h"
 #include "linalg/householder.h"
-#include "linalg/jacobi.h"
 #include "linalg/stacks.h"
 #include "ops/reduction.h"
 
 namespace clarray::linalg {
 namespace {
+
+constexpr int64_t kMostRowsForJacobiOnCpu = 16;
+
+struct Spectrum {
+  Array values;  // (matrices, n), in order
+
+  // (sides, matrices, n, n), as columns: the eigenvectors, or the left and right singular vectors.
+  std::optional<Array> vectors;
+};
+
+Spectrum find_spectrum(std::string_view op, const Array& stack, bool is_hermitian,
+                       bool needs_vectors) {
+  const bool suits_qr = engine::tuning_of(stack.device()).loops_in_runs && stack.size() > 0 &&
+                        rows_of(stack) > kMostRowsForJacobiOnCpu;
+  const Diagonalised found = suits_qr
+                                 ? diagonalise_by_qr(stack, is_hermitian, needs_vectors)
+                                 : diagonalise_by_jacobi(op, stack, is_hermitian, needs_vectors);
+  const Dtype dtype = stack.dtype();
+  Spectrum spectrum{Array(stack.shape().slice(0, 2), real_dtype(dtype), stack.device())};
+  KernelFile file{
+      "spectrum",
+      ops::flag(is_hermitian) + ops::flag(needs_vectors),
+      {},
+      {{"IS_HERMITIAN", ops::flag(is_hermitian)}, {"HAS_VECTORS", ops::flag(needs_vectors)}}};
+  engine::KernelCommand command{nullptr, {spectrum.values.size()}};
+  const auto move = [&](const Array& from, const Array& to) {
+    file.parameters.insert(file.parameters.end(),
+                           {{dtype, Passing::kRawInput}, {to.dtype(), Passing::kRawOutput}});
+    command.operands.insert(command.operands.end(), {from, to});
+  };
+  move(found.diagonals, spectrum.values);
+  if (needs_vectors) {
+    spectrum.vectors = Array(found.sides.shape(), dtype, stack.device());
+    move(found.sides, *spectrum.vectors);
+  }
+  command.body = looping_body(file, dtype);
+  command.geometry.steps = 4 * static_cast<double>(stack.size());
+  engine::submit(op, std::move(command));
+  return spectrum;
+}
 
 Array side_of(const Spectrum& spectrum, int side) {
   return squeeze(narrow(*spectrum.vectors, 0, side, 1), Dims{0});

@@ -156,6 +156,15 @@ void run_groups(const KernelFile& file, ops::Team team, int64_t groups,
   ops::run_grid(file.name, body, team, groups, arrays, std::move(geometry));
 }
 
+void run_alone(const KernelFile& file, int64_t tasks, std::initializer_list<Array> arrays,
+               engine::Geometry geometry) {
+  const Dtype dtype = arrays.begin()->dtype();
+  const ops::Team team{1, false};
+  const engine::BodyPtr& body =
+      ops::grid_body(body_name(file, dtype), team, [&] { return recipe_of(file, dtype); });
+  ops::run_grid(file.name, body, team, tasks, arrays, std::move(geometry));
+}
+
 Array memory_of(const Array& array) {
   const auto [first, last] = extent_of(array);
   return array.view({last - first + 1}, {1}, first);

@@ -74,6 +74,10 @@ const engine::BodyPtr& looping_body(const KernelFile& file, Dtype dtype);
 void run_groups(const KernelFile& file, ops::Team team, int64_t groups,
                 std::initializer_list<Array> arrays, engine::Geometry geometry);
 
+// The same, where one work-item takes each task, with no local memory.
+void run_alone(const KernelFile& file, int64_t tasks, std::initializer_list<Array> arrays,
+               engine::Geometry geometry);
+
 // The run of memory from an array's least address to its greatest.
 Array memory_of(const Array& array);
 

@@ -12,6 +12,7 @@ from clarray import cupyx, linalg
 from clarray.cupyx.scipy.linalg import solve_triangular
 from layouts import LAYOUTS, Placed
 from matrices import (
+    DTYPES,
     adjoint,
     assert_orthonormal,
     assert_small,
@@ -138,6 +139,7 @@ def test_qr_leaves_a_triangle_as_it_is():
     check(lambda xp, a: xp.linalg.qr(a), numpy.array([[2, 4], [0, -1]], "float32"))
 
 
+@pytest.mark.both_shapes
 @each_case([(7, 7), (40, 40)], (1, 1), (2, 2), (32, 32), (33, 33), (130, 130), (300, 300))
 def test_eigh(shape, dtype):
     a = hard_matrices(*shape, dtype)
@@ -151,6 +153,7 @@ def test_eigh(shape, dtype):
     assert_same(linalg.eigvalsh(clarray.asarray(numpy.triu(a)), "U"), values.get())
 
 
+@pytest.mark.both_shapes
 @each_case([(3, 5), (40, 40)], (1, 1), (7, 7), (1, 4), (32, 32), (90, 70), (130, 300), (3000, 3))
 def test_svd(shape, dtype):
     a, k = hard_matrices(*shape, dtype), min(shape)
@@ -166,7 +169,25 @@ def test_svd(shape, dtype):
     assert_same(linalg.svd(clarray.asarray(a), compute_uv=False), s.get())
 
 
-@pytest.mark.parametrize("n", grid([7, 40], default=lambda n: n == 7))
+@pytest.mark.parametrize(
+    "dtype", grid(DTYPES, default=lambda dtype: dtype in ("float32", "complex64"))
+)
+def test_spectra_of_graded_and_clustered_matrices(dtype):
+    """The cores of a CPU share the columns of a lone matrix as large as these."""
+    n = 150
+    noise, grades = square((n,), dtype), numpy.logspace(-20, 0, n)
+    band = numpy.triu(numpy.tril(noise, 1))
+    for kind in band * grades, band * grades[::-1], band.real.round(), numpy.eye(n) + noise / 1e7:
+        a = kind.astype(dtype)
+        u, s, vh = linalg.svd(clarray.asarray(a))
+        assert_orthonormal(u)
+        assert_small(wide(u) * wide(s) @ wide(vh) - a, size_of(a), dtype)
+        a = a + a.conj().T
+        values, vectors = linalg.eigh(clarray.asarray(a))
+        assert_small(wide(vectors) * wide(values) @ adjoint(vectors) - a, size_of(a), dtype)
+
+
+@pytest.mark.parametrize("n", [7, 40])
 def test_spectra_at_the_ends_of_the_range(n):
     a = square((n,))
     tiny = (a + a.T) * numpy.float32(1e-37)
@@ -257,7 +278,7 @@ def test_errors_can_be_ignored_in_one_thread():
             cupyx.seterr(**options)
 
 
-@pytest.mark.parametrize("n", grid([5, 40], default=lambda n: n == 5))
+@pytest.mark.parametrize("n", [5, 40])
 def test_nan_stays_in_its_own_matrix(n):
     a = square((2, n))
     a[0, 3, 1] = numpy.nan
