@@ -36,23 +36,40 @@ std::string_view infinity_bits(Dtype dtype) {
   return dtype == Dtype::kFloat32 ? "0x7f800000u" : "0x7ff0000000000000UL";
 }
 
+// For a file of kernels/sort that goes straight from the input to the output.
+Recipe one_launch_recipe(std::string_view file, Dtype dtype, const Array& input,
+                         const Array& output, bool gives_order, Direction direction) {
+  Recipe recipe = sort_keys(dtype, direction);
+  recipe.body.source += runtime::kernel_file(fmt::format("sort/{}.cl", file));
+  recipe.body.parameters = {{input.dtype(), Passing::kRawInput},
+                            {output.dtype(), Passing::kRawOutput}};
+  recipe.body.uses_index = true;
+  recipe.macros.insert(recipe.macros.end(),
+                       {{"ARGSORT", flag(gives_order)}, {"OUT", gives_order ? "long" : "T"}});
+  return recipe;
+}
+
 void rank_rows(std::string_view op, const std::string& name, Dtype dtype, const Array& input,
                const Array& output, bool gives_order, Direction direction) {
   const engine::BodyPtr& body = builtin_body("rank_" + name, [&] {
-    Recipe recipe = sort_keys(dtype, direction);
-    recipe.body.source += runtime::kernel_file("sort/rank.cl");
-    recipe.body.parameters = {{input.dtype(), Passing::kRawInput},
-                              {output.dtype(), Passing::kRawOutput}};
-    recipe.body.uses_index = true;
-    recipe.macros.insert(recipe.macros.end(),
-                         {{"ARGSORT", flag(gives_order)}, {"OUT", gives_order ? "long" : "T"}});
-    return recipe;
+    return one_launch_recipe("rank", dtype, input, output, gives_order, direction);
   });
   const int64_t length = input.shape().back();
   engine::KernelCommand command{body, {input.size()}, {reduced_view(input), reduced_view(output)}};
   command.geometry.add_divisor(length);
   command.geometry.steps = kStepsPerComparison * static_cast<double>(input.size() * length);
   engine::submit(op, std::move(command));
+}
+
+void select_in_rows(std::string_view op, const std::string& name, Dtype dtype, const Array& input,
+                    const Array& output, bool gives_order, Direction direction, int64_t kth) {
+  const Team team{1, false};
+  const engine::BodyPtr& body = grid_body("select_" + name, team, [&] {
+    return one_launch_recipe("select", dtype, input, output, gives_order, direction);
+  });
+  const int64_t length = input.shape().back();
+  run_grid(op, body, team, input.size() / length, {input, output},
+           {{length, kth}, 0, kStepsPerPass * static_cast<double>(input.size())});
 }
 
 // One sort with one team. The arrays hold the elements' bits.
@@ -188,7 +205,8 @@ Recipe sort_keys(Dtype dtype, Direction direction) {
            {"HAS_SIGN", flag(kind_of(dtype) >= Kind::kSigned)}}};
 }
 
-Array sort_rows(std::string_view op, const Array& input, bool gives_order, Direction direction) {
+Array sort_rows(std::string_view op, const Array& input, bool gives_order, Direction direction,
+                std::optional<int64_t> kth) {
   const Dtype dtype = input.dtype() == Dtype::kBool ? Dtype::kUInt8 : input.dtype();
   const Array bits = reinterpret(input, bits_dtype(dtype));
   const Array output(input.shape(), gives_order ? Dtype::kInt64 : bits.dtype(), input.device());
@@ -197,6 +215,9 @@ Array sort_rows(std::string_view op, const Array& input, bool gives_order, Direc
   with_team(input.device(), name, [&](Team team) {
     if (input.shape().back() <= (team.cooperative ? kShortRowInTiles : kShortRowInRuns)) {
       return rank_rows(op, name, dtype, bits, output, gives_order, direction);
+    }
+    if (kth && engine::tuning_of(input.device()).loops_in_runs) {
+      return select_in_rows(op, name, dtype, bits, output, gives_order, direction, *kth);
     }
     RadixSort(op, name, dtype, bits, gives_order, direction, team).run(output);
   });

@@ -67,9 +67,11 @@ Array sort_along(std::string_view op, const Array& array, std::optional<int64_t>
     return gives_order ? order : take_along_axis(array, order, along);
   }
   if (along == array.ndim() - 1) {
-    return ops::sort_rows(op, engine::contiguous(array), gives_order, direction);
+    std::optional<int64_t> only_kth;
+    if (kth.size() == 1) only_kth = (kth[0] + length) % length;
+    return ops::sort_rows(op, engine::contiguous(array), gives_order, direction, only_kth);
   }
-  const Array sorted = sort_along(op, swapaxes(array, along, -1), -1, gives_order, direction);
+  const Array sorted = sort_along(op, swapaxes(array, along, -1), -1, gives_order, direction, kth);
   return engine::contiguous(swapaxes(sorted, along, -1));
 }
 

@@ -136,6 +136,7 @@ def test_scans_and_masks(shape):
 def test_sorts(shape):
     values = whole_numbers(shape, "int16")
     check_flush(lambda xp, a: (xp.sort(a), a.argsort(kind="stable")), values)
+    check_flush(lambda xp, a: xp.partition(a, 5)[:, 5], values)
 
 
 def test_searches_counts_and_padding():
@@ -340,6 +341,7 @@ def test_spectra():
         ("qr", whole_numbers((75, 3), "float32")),
         ("qr", whole_numbers((2049, 2), "float32")),
         ("eigh", numpy.eye(33, k=-9, dtype="float32")),
+        ("svd", numpy.eye(17, k=-9, dtype="complex64") * (3 + 4j)),
     ):
         result = getattr(clarray.linalg, name)(flush_with_the_end(matrices))[-2]
         expected = getattr(numpy.linalg, name)(matrices)[-2]

@@ -33,13 +33,13 @@ USER_KERNELS = (
 
 # The files that each shape of kernel has no use for.
 CPU_ONLY = {"map_runs.cl", "reduce_columns.cl", "reduce_rows.cl", "totals.cl"}
-CPU_ONLY |= {"lanes.cl", "direct_planes.cl"}
+CPU_ONLY |= {"lanes.cl", "direct_planes.cl", "condense.cl", "chase.cl", "select.cl"}
 CPU_ONLY |= {file.name for file in (ROOT / "kernels/cpu_math").iterdir()}
 COOPERATIVE = {"tiles.cl", "group.cl", "count.cl", "held_panel.cl"}
 UNUSED = {
     "gpu": CPU_ONLY | {"blocks.cl", "gathers.cl", "solo.cl"},
     "embedded": CPU_ONLY | COOPERATIVE | {"map_tiles.cl", "bins.cl"},
-    "cpu": COOPERATIVE | {"map.cl", "reduce.cl"},
+    "cpu": COOPERATIVE | {"map.cl", "reduce.cl", "carry.cl"},
 }
 
 

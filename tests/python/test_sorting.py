@@ -135,6 +135,20 @@ def test_partitions():
     assert_array_equal(device.get()[:, 3], expected[:, 0])
 
 
+@pytest.mark.parametrize("dtype", grid(STORED_DTYPES, default=lambda d: d in ("int8", "float32")))
+@pytest.mark.parametrize("length", [97, 5000])
+def test_partitions_of_long_rows(length, dtype):
+    values = awkward_values((length, 3), dtype)
+    device, in_order = clarray.asarray(values), numpy.sort(values, 0)
+    for kth in (0, length // 3, length // 2, -1):
+        order = device.argpartition(kth, 0).get()
+        assert (numpy.sort(order, 0).T == numpy.arange(length)).all()
+        moved = clarray.partition(device, kth, 0).get()
+        assert moved.tobytes() == numpy.take_along_axis(values, order, 0).tobytes()
+        parts = numpy.split(moved, [kth % length, kth % length + 1])
+        assert_array_equal(numpy.concatenate([numpy.sort(part, 0) for part in parts]), in_order)
+
+
 @pytest.mark.parametrize("dtype", grid(STORED_DTYPES, default=lambda d: d == "float32"))
 @pytest.mark.parametrize("side", ["left", "right"])
 def test_searchsorted(dtype, side):

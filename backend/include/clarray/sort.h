@@ -20,7 +20,7 @@ Array argsort(const Array& array, std::optional<int64_t> axis = -1,
 // The order by the last key, with ties broken by the one before it, and so on. All have one shape.
 Array lexsort(const std::vector<Array>& keys, int64_t axis = -1);
 
-// These check that each of `kth` lies on the axis, and then sort it all.
+// Each of `kth` gets the element that a sort would put there, with none out of order across it.
 Array partition(const Array& array, const std::vector<int64_t>& kth,
                 std::optional<int64_t> axis = -1, Direction direction = Direction::kAscending);
 Array argpartition(const Array& array, const std::vector<int64_t>& kth,
