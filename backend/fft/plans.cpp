@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <limits>
 #include <list>
 #include <mutex>
 
+#include "array/float_limits.h"
 #include "clarray/complex.h"
 #include "clarray/error.h"
 #include "clarray/fusion.h"
@@ -139,8 +139,7 @@ bool passes_trial(const PlanPtr& plan, const Problem& problem, int device) {
   const Array errors = run(plan, problem, factors * input);
   if (divides) errors *= length;
   errors -= factors * spectrum;
-  const double epsilon = dtype == Dtype::kComplex64 ? std::numeric_limits<float>::epsilon()
-                                                    : std::numeric_limits<double>::epsilon();
+  const double epsilon = limits_of(dtype).epsilon;
   const Array is_right = absolute(errors) <= kTolerance * epsilon * std::sqrt(length);
   bool all_are_right = false;
   download(all(is_right), &all_are_right);

@@ -115,7 +115,7 @@ class BlockRotation {
     const Array sizes = absolute(to_stack(unpadded(0, 1)));
     const Array largest = max(diagonals(sizes), {Dims{1}});
     engine::copy("jacobi", diagonals(sizes), 0);
-    const Limits limits = limits_of(sizes.dtype());
+    const FloatLimits limits = limits_of(sizes.dtype());
     const Array is_left =
         max(sizes, {Dims{1, 2}}) > (largest + 4 * limits.smallest) * (2 * limits.epsilon);
     bool any_is_left = false;

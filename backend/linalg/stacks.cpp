@@ -1,7 +1,5 @@
 #include "linalg/stacks.h"
 
-#include <cfloat>
-
 #include "blas/gemm.h"
 #include "clarray/manipulation.h"
 #include "clarray/promotion.h"
@@ -21,7 +19,7 @@ std::string body_name(const KernelFile& file, Dtype dtype) {
 }
 
 // The arithmetic in which one kernel serves real and complex numbers. EXTENT is the size of the
-// larger part, and PHASE is a / |a|, or one for zero.
+// larger part, and PHASE is a / |a|, or one for zero. EPSILON and SMALLEST are R's FloatLimits.
 ops::Macros arithmetic_of(Dtype dtype) {
   struct Spelling {
     const char *name, *real, *complex;
@@ -89,11 +87,6 @@ Dtype working_dtype(std::string_view op, const std::vector<Array>& arrays) {
   }
   engine::check_precision(op, dtype, device);
   return dtype;
-}
-
-Limits limits_of(Dtype dtype) {
-  return real_dtype(dtype) == Dtype::kFloat64 ? Limits{DBL_EPSILON, DBL_MIN}
-                                              : Limits{FLT_EPSILON, FLT_MIN};
 }
 
 Array adjoint(const Array& array) {

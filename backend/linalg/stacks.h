@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "array/float_limits.h"
 #include "clarray/views.h"
 #include "ops/grid.h"
 
@@ -19,12 +20,6 @@ void require_square(std::string_view op, const Array& array);
 
 // The dtype that the arrays are factorised in. Throws TypeError for float16.
 Dtype working_dtype(std::string_view op, const std::vector<Array>& arrays);
-
-// Of such a dtype, or of its parts. Kernels know them as EPSILON and SMALLEST.
-struct Limits {
-  double epsilon, smallest;  // the gap above one, and the least normal number
-};
-Limits limits_of(Dtype dtype);
 
 inline Dims batch_of(const Array& array) { return array.shape().slice(0, array.ndim() - 2); }
 inline int64_t rows_of(const Array& array) { return array.shape()[array.ndim() - 2]; }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "dialect/special_functions.h"
 #include "ops/real_macros.h"
 #include "runtime/kernel_files.h"
 
@@ -17,7 +18,13 @@ std::string helpers_of(const Ufunc& ufunc) {
   std::string source;
   for (std::string_view files = ufunc.helper_file; !files.empty();) {
     const std::string file(files.substr(0, files.find(' ')));
-    source += runtime::kernel_file(file.find('/') == file.npos ? "elementwise/" + file : file);
+    if (file.find('.') != file.npos) {
+      source += runtime::kernel_file("elementwise/" + file);
+    } else {
+      for (const std::string_view each : dialect::special_function_files(file)) {
+        source += runtime::kernel_file(fmt::format("dialect/{}.cl", each));
+      }
+    }
     files.remove_prefix(std::min(file.size() + 1, files.size()));
   }
   return source;

@@ -6,6 +6,7 @@
 #include "dialect/lowering/builtin_table.h"
 #include "dialect/lowering/conversions.h"
 #include "dialect/lowering/memory.h"
+#include "dialect/special_functions.h"
 
 namespace clarray::dialect {
 namespace {
@@ -42,12 +43,13 @@ Type type_of_letter(char letter, Dtype generic) {
 
 // Adds a file of special functions and those that it calls, and returns its function's name.
 std::string special_function(Emitter& out, std::string_view file, Dtype dtype) {
-  if (file == "erfinv" || file == "normcdfinv") special_function(out, "erfcinv", dtype);
-  if (file == "erfcinv") special_function(out, "erfinv_fit", dtype);
-  if (file == "erfcinv" || file == "normcdf") special_function(out, "erfcx", dtype);
   const bool is_double = out.on_device(dtype) == Dtype::kFloat64;
-  return out.support(file, fmt::format("user_{}", file), dtype,
-                     {{"CLARRAY_REAL(number)", is_double ? "number" : "number##f"}});
+  std::string name;
+  for (const std::string_view each : special_function_files(file)) {
+    name = out.support(each, fmt::format("user_{}", each), dtype,
+                       {{"CLARRAY_REAL(number)", is_double ? "number" : "number##f"}});
+  }
+  return name;
 }
 
 // For kernels/dialect/library/complex.cuh, this and a name are a function of kernels/complex.cl.

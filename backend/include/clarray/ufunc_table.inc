@@ -204,7 +204,8 @@ CLARRAY_UFUNC(left_shift, "x1 << x2.",
 CLARRAY_UFUNC(right_shift, "x1 >> x2, which keeps the sign.",
               2, kSame, kNext, "(U)b < 8 * sizeof(T) ? a >> b : -(a < 0)", kRefuse)
 
-// SciPy's special functions. Helper files are set apart by spaces, and may name another folder.
+// SciPy's special functions. Helper files are set apart by spaces. One with no suffix is a special
+// function of kernels/dialect/, and brings those that it calls.
 CLARRAY_UFUNC(gamma, "The gamma function.",
               1, kSpecial, kNext, kNext, "LOCAL(gamma)(a)", "gamma.cl")
 CLARRAY_UFUNC(gammaln, "log |gamma(x)|.",
@@ -216,17 +217,17 @@ CLARRAY_UFUNC(polygamma, "The derivative of digamma of order x1, at x2.",
 CLARRAY_UFUNC(zeta, "Hurwitz's zeta function: the sum of (k + x2)**-x1 from k = 0.",
               2, kSpecial, kNext, kNext, "LOCAL(scaled_zeta)(a, b, 1)", "zeta.cl")
 CLARRAY_UFUNC(erfcx, "e**(x**2) * erfc(x).",
-              1, kSpecial, kNext, kNext, "LOCAL(user_erfcx)(a)", "dialect/erfcx.cl")
+              1, kSpecial, kNext, kNext, "LOCAL(user_erfcx)(a)", "erfcx")
 CLARRAY_UFUNC(erfcinv, "The inverse of erfc.",
-              1, kSpecial, kNext, kNext, "LOCAL(user_erfcinv)(a)", "dialect/erfcx.cl dialect/erfinv_fit.cl dialect/erfcinv.cl")
+              1, kSpecial, kNext, kNext, "LOCAL(user_erfcinv)(a)", "erfcinv")
 CLARRAY_UFUNC(erfinv, "The inverse of erf.",
-              1, kSpecial, kNext, kNext, "LOCAL(user_erfinv)(a)", "dialect/erfcx.cl dialect/erfinv_fit.cl dialect/erfcinv.cl dialect/erfinv.cl")
+              1, kSpecial, kNext, kNext, "LOCAL(user_erfinv)(a)", "erfinv")
 CLARRAY_UFUNC(ndtr, "The standard normal distribution function.",
-              1, kSpecial, kNext, kNext, "LOCAL(user_normcdf)(a)", "dialect/erfcx.cl dialect/normcdf.cl")
+              1, kSpecial, kNext, kNext, "LOCAL(user_normcdf)(a)", "normcdf")
 CLARRAY_UFUNC(ndtri, "The inverse of ndtr.",
-              1, kSpecial, kNext, kNext, "LOCAL(user_normcdfinv)(a)", "dialect/erfcx.cl dialect/erfinv_fit.cl dialect/erfcinv.cl dialect/normcdfinv.cl")
+              1, kSpecial, kNext, kNext, "LOCAL(user_normcdfinv)(a)", "normcdfinv")
 CLARRAY_UFUNC(log_ndtr, "log(ndtr(x)), accurate in both tails.",
-              1, kSpecial, kNext, kNext, "LOCAL(log_ndtr)(a)", "dialect/erfcx.cl dialect/normcdf.cl log_ndtr.cl")
+              1, kSpecial, kNext, kNext, "LOCAL(log_ndtr)(a)", "normcdf log_ndtr.cl")
 CLARRAY_UFUNC(expit, "The logistic function, 1 / (1 + e**-x).",
               1, kSpecial, kNext, kNext, "1 / (1 + exp(-a))")
 CLARRAY_UFUNC(logit, "The inverse of expit.",
