@@ -41,7 +41,7 @@ void relay_pieces(const Array& array, bool reads, bool writes, const py::functio
                                     : HostAccess::kWrite;
   const auto lend = [&](std::byte* data, size_t /*start*/, size_t bytes) {
     const auto size = static_cast<py::ssize_t>(bytes) / dtype.itemsize();
-    visit(py::array(dtype, size, data, py::none()));
+    visit(py::array(dtype, size, data, py::tuple()));  // with no base, it would copy
   };
   relay(array, access, lend, piece_size * dtype.itemsize());
 }

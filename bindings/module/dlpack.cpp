@@ -124,7 +124,7 @@ Array upload_tensor(const BufferView& view, const void* data, int device) {
   for (const int64_t stride : *view.strides) steps.push_back(stride * itemsize(view.dtype));
   const py::array host(py::dtype(from_dtype(view.dtype)),
                        std::vector<py::ssize_t>(view.shape.begin(), view.shape.end()), steps,
-                       static_cast<const std::byte*>(data) + view.byte_offset, py::none());
+                       static_cast<const std::byte*>(data) + view.byte_offset, py::tuple());
   return from_data(host, view.dtype, device);
 }
 
