@@ -199,7 +199,7 @@ class Generator {
     fields_["locate_row"] = elements_.locate(plan_.inner, "term", "base", "row");
     fields_["one_step"] = elements_.move("row", {"step"}) + add_one("total", "term");
     fields_["finish"] = elements_.finish("GET(step)", "step");
-    return totals(kColumnTile) + fill_in("reduce_columns.cl", fields_);
+    return totals(column_tile(plan_)) + fill_in("reduce_columns.cl", fields_);
   }
 
   std::string totals(int64_t count) {

@@ -86,7 +86,7 @@ void share_on_cpu(Stage& stage, const Plan& plan, const Tuning& tuning) {
   const int64_t row = plan.outer.shape.back();
   stage.tiles = plan.summation.by_rows
                     ? ceil_divide(outputs, ceil_divide(tuning.least_steps, stage.chunk))
-                    : outputs / row * ceil_divide(row, kColumnTile);
+                    : outputs / row * ceil_divide(row, column_tile(plan));
   stage.groups = stage.tiles * stage.splits;
 }
 
@@ -128,6 +128,12 @@ Stage reduction_stage(const Plan& plan, const Tuning& tuning, int64_t group_size
 }
 
 }  // namespace
+
+// Long pieces of each row keep the prefetcher going, but the totals are on a thread's stack.
+int64_t column_tile(const Plan& plan) {
+  constexpr int kMostSmallBytes = 16;
+  return plan.command->body->accumulator_bytes <= kMostSmallBytes ? 4096 : 1024;
+}
 
 Stage first_stage(const Plan& plan, const Tuning& tuning, int64_t group_size) {
   if (!plan.is_reduction()) return map_stage(plan, tuning, group_size);

@@ -7,8 +7,9 @@
 
 namespace clarray::engine {
 
-// The totals that one work-item keeps in kernels/reduce_columns.cl and in kernels/reduce_rows.cl.
-inline constexpr int64_t kColumnTile = 1024, kMostRowLanes = 256;
+// The totals that one work-item keeps in kernels/reduce_rows.cl and in kernels/reduce_columns.cl.
+inline constexpr int64_t kMostRowLanes = 256;
+int64_t column_tile(const Plan& plan);
 
 // One pass of a kernel. A map has one. A reduction's first reads the inputs, and any others read
 // partial results; kernels/reduce.cl explains their fields.
