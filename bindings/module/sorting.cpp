@@ -13,7 +13,7 @@ using Axis = std::optional<Integer>;
 using Name = std::optional<std::string>;
 using Flag = std::optional<bool>;
 
-// Checks NumPy's arguments. Every sort is stable and whole, which satisfies any of its kinds.
+// Checks NumPy's arguments. Every sort is stable, which satisfies any of its kinds.
 Direction to_direction(const Name& kind, py::handle order, Flag descending) {
   constexpr std::string_view kKinds[] = {"quicksort", "mergesort", "heapsort", "stable",
                                          "introselect"};

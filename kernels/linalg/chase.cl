@@ -6,7 +6,7 @@
 
 #define RIGHT (IS_HERMITIAN ? 0 : 1)  // the left side is 0
 
-// Far below the rounding errors in a matrix of size one, and far above where a bulge would underflow.
+// Far below the rounding errors in a matrix of size one, and far above where bulges underflow.
 #define NEGLIGIBLE (EPSILON / 256)
 #define MOST_STEPS_PER_VALUE 30  // two are usual
 
@@ -21,7 +21,8 @@ typedef struct {
 
 // The rotation that turns (x, y) onto the first axis. It is applied to rows p and q of one side.
 CLARRAY_INLINE_ON_CPU
-LOCAL(angle) LOCAL(rotate)(R x, R y, LOCAL(strip) strip, int side, clarray_index p, clarray_index q) {
+LOCAL(angle) LOCAL(rotate)(R x, R y, LOCAL(strip) strip, int side, clarray_index p,
+                           clarray_index q) {
   const R squares = x * x + y * y;
   const R length = copysign(squares > SMALLEST / EPSILON ? sqrt(squares) : hypot(x, y), x);
   const LOCAL(angle) it = {length == 0 ? 1 : x / length, length == 0 ? 0 : y / length, length};

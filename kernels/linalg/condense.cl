@@ -1,12 +1,15 @@
-// Reduces one square matrix to two real diagonals, by Householder's reflections on each side: the main
-// one and the next above. With IS_HERMITIAN the two sides are one, only the lower triangle is read,
-// and the next diagonal below is the mirror image. For CPUs. Follows reflection.cl.
+// Reduces one square matrix to two real diagonals, by Householder's reflections on each side: the
+// main one and the next above. With IS_HERMITIAN the two sides are one, only the lower triangle is
+// read, and the next diagonal below is the mirror image. For CPUs. Follows reflection.cl.
 //
 // `work` is (matrices, n + 2, pitch), where two rows are spare. `vectors` is (sides, matrices, n,
 // pitch), with a reflection in each row, and `taus` is (sides, matrices, n). All start as zeros but
-// for the matrix. A row of `bands` gets both diagonals, and the power of two that they were divided by.
+// for the matrix. A row of `bands` gets both diagonals, and the power of two that divided them.
 //
 // Loops take whole vectors of type V, and so begin among the finished columns, which nothing reads.
+
+// Long sums go in blocks. In one chain, the rounding errors of equal terms would pass for rank.
+#define BLOCK 32
 
 #define LANES ((int)(sizeof(V) / sizeof(T)))
 #define FOR_VECTORS for (clarray_index j = (k + 1) / LANES * LANES; j < n; j += LANES)
@@ -49,7 +52,11 @@ T LOCAL(dot)(const __global T* row, const __global T* other, clarray_index k, cl
 // Replaces a column with its reflection's vector.
 LOCAL(reflection) LOCAL(turn)(__global T* v, clarray_index first, clarray_index n) {
   R tail = 0;
-  for (clarray_index i = first + 1; i < n; ++i) tail += SQUARED_SIZE(v[i]);
+  for (clarray_index start = first + 1; start < n; start += BLOCK) {
+    R block = 0;
+    for (clarray_index i = start; i < min(start + BLOCK, n); ++i) block += SQUARED_SIZE(v[i]);
+    tail += block;
+  }
   const LOCAL(reflection) it = LOCAL(reflect)(v[first], tail);
   v[first] = FROM_REAL(1);
   for (clarray_index i = first + 1; i < n; ++i) v[i] = it.stays ? FROM_REAL(0) : OVER(v[i], it.gap);
@@ -75,7 +82,8 @@ int LOCAL(prepare)(__global T* a, clarray_index n, clarray_index pitch) {
   }
   const int power = is_finite ? ilogb(fmax(largest, SMALLEST)) : 0;
   // Two factors, since the inverse of the greatest power is subnormal.
-  const R first = is_finite ? ldexp((R)1, -power / 2) : NAN, second = ldexp((R)1, power / 2 - power);
+  const R first = is_finite ? ldexp((R)1, -power / 2) : NAN;
+  const R second = ldexp((R)1, power / 2 - power);
   for (clarray_index i = 0; i < n; ++i) {
     for (clarray_index j = 0; j < n; ++j) a[i * pitch + j] = a[i * pitch + j] * first * second;
   }
@@ -86,7 +94,7 @@ void NAME(__global T* work, __global T* vectors, __global T* taus, __global R* b
           clarray_index matrix, const clarray_site* site) {
   const clarray_index matrices = site->numbers[0], n = site->numbers[1], pitch = site->numbers[2];
   const clarray_index right = IS_HERMITIAN ? matrix : matrices + matrix;
-  __global T *a = work + matrix * (n + 2) * pitch, *sums = a + n * pitch, *u_row = sums + pitch;
+  __global T *a = work + matrix * (n + 2) * pitch, *sums = a + n * pitch, *spare = sums + pitch;
   __global R *diagonal = bands + matrix * (2 * n + 1), *beside = diagonal + n;
   beside[n] = LOCAL(prepare)(a, n, pitch);
 
@@ -105,8 +113,12 @@ void NAME(__global T* work, __global T* vectors, __global T* taus, __global R* b
 
     // a -= v sums, where sums = tau' v' a.
     for (clarray_index j = 0; j < pitch; ++j) sums[j] = 0;
-    for (clarray_index i = top; i < n; ++i) {
-      LOCAL(add_multiple)(sums, CONJUGATE(TIMES(left.tau, v[i])), a + i * pitch, k, n);
+    for (clarray_index start = top; start < n; start += BLOCK) {
+      FOR_VECTORS vstore16((V)0, 0, (__global R*)(spare + j));
+      for (clarray_index i = start; i < min(start + BLOCK, n); ++i) {
+        LOCAL(add_multiple)(spare, CONJUGATE(v[i]), a + i * pitch, k, n);
+      }
+      LOCAL(add_multiple)(sums, CONJUGATE(left.tau), spare, k, n);
     }
     if (!IS_HERMITIAN) {
       for (clarray_index j = k + 1; j < n; ++j) u[j] = CONJUGATE(own[j] - sums[j]);
@@ -116,11 +128,11 @@ void NAME(__global T* work, __global T* vectors, __global T* taus, __global R* b
     }
     // Then a -= tau (a u) u', while each row is in the cache.
     const T tau = taus[right * n + k];
-    for (clarray_index j = k; j < n; ++j) u_row[j] = CONJUGATE(u[j]);
+    for (clarray_index j = 0; j < n; ++j) spare[j] = CONJUGATE(u[j]);
     for (clarray_index i = k + 1; i < n; ++i) {
       __global T* row = a + i * pitch;
       LOCAL(add_multiple)(row, -v[i], sums, k, n);
-      LOCAL(add_multiple)(row, -TIMES(tau, LOCAL(dot)(row, u, k, n)), u_row, k, n);
+      LOCAL(add_multiple)(row, -TIMES(tau, LOCAL(dot)(row, u, k, n)), spare, k, n);
     }
   }
 }

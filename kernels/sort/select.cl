@@ -1,7 +1,7 @@
 // Partitions one row with no barriers. Follows keys.cl.
 //
-// Each pass finds one more digit of the key that belongs at `kth`, from the highest, until one element
-// is left. A last pass moves the lesser elements, the equal ones and the greater ones, each in order.
+// Each pass finds one more digit of the key that belongs at `kth`, from the highest, until one
+// element is left. A last pass moves the lesser, the equal and the greater ones, each in order.
 
 #define MOST_BITS 11
 #define BLOCK 64  // keys that are worked out together, in a loop that can be vectorised

@@ -187,6 +187,13 @@ def test_spectra_of_graded_and_clustered_matrices(dtype):
         assert_small(wide(vectors) * wide(values) @ adjoint(vectors) - a, size_of(a), dtype)
 
 
+def test_repeated_rows_add_no_rank():
+    row = normal((1200,))
+    for a in numpy.tile(row, (1200, 1)), numpy.full((1200, 1200), 0.3, "float32"):
+        expected = wide(a).T / size_of(a) ** 2
+        assert_allclose(linalg.pinv(clarray.asarray(a)).get(), expected, atol=1e-4 * expected.max())
+
+
 @pytest.mark.parametrize("n", [7, 40])
 def test_spectra_at_the_ends_of_the_range(n):
     a = square((n,))
