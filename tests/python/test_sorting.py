@@ -142,7 +142,7 @@ def test_partitions_of_long_rows(length, dtype):
     device, in_order = clarray.asarray(values), numpy.sort(values, 0)
     for kth in (0, length // 3, length // 2, -1):
         order = device.argpartition(kth, 0).get()
-        assert (numpy.sort(order, 0).T == numpy.arange(length)).all()
+        assert (numpy.sort(order, 0) == numpy.arange(length)[:, None]).all()
         moved = clarray.partition(device, kth, 0).get()
         assert moved.tobytes() == numpy.take_along_axis(values, order, 0).tobytes()
         parts = numpy.split(moved, [kth % length, kth % length + 1])
