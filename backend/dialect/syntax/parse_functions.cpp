@@ -141,9 +141,8 @@ void Parser::function_body(Function& function) {
   if (function.name == kConstructor && accept(":")) {
     do {
       const Token& member = expect_identifier();
-      auto initializer = direct_initializer();
-      function.member_initializers.push_back(
-          {member.where, member.text, {}, std::move(initializer)});
+      const Expression* initializer = direct_initializer();
+      function.member_initializers.push_back({member.where, member.text, {}, initializer});
     } while (accept(","));
   }
   function.body = block();
