@@ -106,6 +106,13 @@ def test_gather_and_scatter():
     check_flush(move, whole_numbers((16, 32), "float32"), whole_numbers(70, "int64") + 6)
 
 
+def test_coordinates_and_long_rows():
+    def work(xp, a, rows):
+        return a[rows], a[rows, rows], *xp.nonzero(a[-2:])
+
+    check_flush(work, whole_numbers((16, 256), "float32"), whole_numbers(70, "int64") + 6)
+
+
 def test_scatter_add():
     a = flush_with_the_end(numpy.zeros((4, 3), "float32"))
     a.scatter_add([3, 0, 3], 1)

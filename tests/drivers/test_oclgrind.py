@@ -33,7 +33,7 @@ USER_KERNELS = (
 
 # The files that each shape of kernel has no use for.
 CPU_ONLY = {"map_runs.cl", "reduce_columns.cl", "reduce_rows.cl", "totals.cl"}
-CPU_ONLY |= {"lanes.cl", "direct_planes.cl", "condense.cl", "chase.cl", "select.cl"}
+CPU_ONLY |= {"lanes.cl", "direct_planes.cl", "rows.cl", "condense.cl", "chase.cl", "select.cl"}
 CPU_ONLY |= {file.name for file in (ROOT / "kernels/cpu_math").iterdir()}
 COOPERATIVE = {"tiles.cl", "group.cl", "count.cl", "held_panel.cl"}
 UNUSED = {
