@@ -1,4 +1,4 @@
-// The inverse of erfc. A fit is enough for a float, and a double takes one step of Halley's
+// The inverse of erfc. A fit is enough for float32, and float64 takes one step of Halley's
 // iteration, which triples the correct digits. Follows erfcx.cl and erfinv_fit.cl.
 
 // The x >= 0 with erf(x) = y and erfc(x) = q. The smaller of the two is exact.
