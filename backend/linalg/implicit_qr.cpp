@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 
+#include "clarray/creation.h"
 #include "clarray/manipulation.h"
 #include "dialect/spelling.h"
 #include "linalg/diagonalise.h"
 #include "linalg/householder.h"
 #include "linalg/stacks.h"
+#include "ops/on_device.h"
 #include "runtime/arithmetic.h"
 
 namespace clarray::linalg {
@@ -15,12 +17,6 @@ constexpr int64_t kLanes = 16;
 
 // Rotating fewer real columns than this takes less time than finding the angles again.
 constexpr int64_t kNarrowestStrip = 128;
-
-Array zeroed(const Dims& shape, const Array& like) {
-  Array array(shape, like.dtype(), like.device());
-  engine::copy("linalg", array, 0);
-  return array;
-}
 
 KernelFile file_of(std::string_view name, Dtype dtype, bool is_hermitian) {
   return {name,
@@ -42,8 +38,9 @@ Diagonalised diagonalise_by_qr(const Array& stack, bool is_hermitian, bool needs
   const auto square = [n](const Array& padded) { return part(padded, {0, n}, {0, n}); };
   const auto steps = static_cast<double>(4 * stack.size() * n);
 
-  const Array work = zeroed({matrices, n + 2, pitch}, stack);
-  const Array vectors = zeroed({all_sides, n, pitch}, stack), taus = zeroed({all_sides, n}, stack);
+  const ops::OnDevice on_device(device);
+  const Array work = zeros({matrices, n + 2, pitch}, dtype);
+  const Array vectors = zeros({all_sides, n, pitch}, dtype), taus = zeros({all_sides, n}, dtype);
   const Array bands({matrices, 2 * n + 1}, real, device);
   engine::copy("linalg", square(work), stack);
   KernelFile condense = file_of("condense", dtype, is_hermitian);
